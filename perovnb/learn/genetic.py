@@ -151,7 +151,14 @@ def _check_settings(population: int, generations: int, elite: int, **rates: floa
         if not 0 <= rate <= 1:
             raise ValueError(f"{name} is a probability, got {rate}")
 
-# %% ../../nbs/learn/genetic.ipynb #f3faf277
+# %% ../../nbs/learn/genetic.ipynb #eed5095d
+def _scores(fitness: Callable[[Floats], ArrayLike], chromosomes: Floats) -> Floats:
+    scores = np.asarray(fitness(chromosomes.copy()), dtype=float)
+    if scores.shape != (len(chromosomes),):
+        raise ValueError(f"fitness must give one score a chromosome, got shape {scores.shape}")
+    return np.where(np.isnan(scores), -np.inf, scores)
+
+
 def _operators(
     crossover: float, mutate_all: Callable[[Floats], Floats], rng: np.random.Generator
 ) -> dict[str, Any]:
@@ -169,7 +176,7 @@ def _operators(
         "mutation_type": lambda children, search: mutate_all(children),
     }
 
-# %% ../../nbs/learn/genetic.ipynb #09b2b718
+# %% ../../nbs/learn/genetic.ipynb #c82ee253
 def evolve(
     fitness: Callable[[Floats], ArrayLike],
     n_genes: int,
@@ -196,11 +203,9 @@ def evolve(
     rng = np.random.default_rng(random_state)
     record = []
 
-    def score(search: Any, chromosomes: Floats, rows: Any) -> list[float]:
-        scores = np.asarray(fitness(chromosomes), dtype=float)
-        if scores.shape != (len(chromosomes),):
-            raise ValueError(f"fitness must give one score a chromosome, got shape {scores.shape}")
-        return np.where(np.isnan(scores), -np.inf, scores).tolist()
+    class Search(pygad.GA):
+        def cal_pop_fitness(self) -> Floats:  # PyGAD's own hashes every chromosome, gene by gene
+            return _scores(fitness, self.population)
 
     def note(search: Any, scores: Floats) -> None:
         usable = scores[np.isfinite(scores)]
@@ -209,12 +214,11 @@ def evolve(
         bar.update()
 
     with progress(None, "generations", generations + 1) as bar:
-        pygad.GA(
+        Search(
             num_generations=generations,
             num_parents_mating=population,
             initial_population=_first_population((population, n_genes), bounds, initial, rng),
-            fitness_func=score,
-            fitness_batch_size=population,
+            fitness_func=lambda search, genes, row: _scores(fitness, genes[None])[0],
             keep_elitism=elite,
             keep_parents=0,
             on_fitness=note,
