@@ -68,7 +68,7 @@ def _site_columns(headings: Iterable[Any]) -> dict[str, int]:
         return {}
     return dict(sorted(places.items()))
 
-# %% ../../nbs/data/headings.ipynb #ca89df6d
+# %% ../../nbs/data/headings.ipynb #7c387eb5
 class NoCompoundsError(ValueError):
     """A table has no column that names compounds."""
 
@@ -103,9 +103,11 @@ def formula_column(table: pd.DataFrame, column: Hashable | None = None) -> int |
     if best:
         raise ValueError(f"More than one column could hold the formulas: {names}. {advice}.")
     wanted = "formula column" if column is None else f"column {column!r}"
-    raise NoCompoundsError(f"Found no {wanted} among {names}. {advice}, or give A, B1, B2 and X.")
+    raise NoCompoundsError(
+        f"Found no {wanted} among the headings {names}. {advice}, or give A, B1, B2 and X."
+    )
 
-# %% ../../nbs/data/headings.ipynb #d35a3ee8
+# %% ../../nbs/data/headings.ipynb #da9f8312
 _ENERGY, _LENGTH = ("eV/atom", "eV"), ("Å", "A", "Ang", "Angstrom")
 OVERRIDES = {
     **{f"charge_{site}": ("e",) for site in ("A", "B1", "B2", "X")},
@@ -129,7 +131,7 @@ def as_number(cell: Any) -> Any:
     """The number that `cell` spells, None if it says that there is none, else `cell` itself."""
     if not isinstance(cell, str):
         return cell
-    text = cell.strip().lower().removeprefix("'")
+    text = unicodedata.normalize("NFKC", cell).strip().lower().removeprefix("'")
     if text in _NO_VALUE:
         return None
     text = text.translate(str.maketrans(",−–", ".--"))

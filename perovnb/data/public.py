@@ -39,7 +39,7 @@ TABLES = {
     ),
 }
 
-# %% ../../nbs/data/public.ipynb #6fa166dd
+# %% ../../nbs/data/public.ipynb #e289fadb
 class MissingTableError(FileNotFoundError):
     """A public table is not on this machine and could not be downloaded."""
 
@@ -62,9 +62,10 @@ def fetch(name: str) -> Path:
 
     try:
         return Path(pooch.retrieve(address, f"sha256:{digest}", name, pooch.os_cache("perovnb")))
-    except OSError as error:
+    except (OSError, ValueError) as error:
+        reason = "its SHA-256 was wrong" if type(error) is ValueError else type(error).__name__
         raise MissingTableError(
-            f"{name} is not on this machine and could not be downloaded ({type(error).__name__}). "
+            f"{name} is not on this machine and could not be downloaded ({reason}). "
             f"Save {address} in {folder or 'a folder'} and set PEROVNB_DATA to that folder."
         ) from None
 

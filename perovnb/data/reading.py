@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_BYTES', 'MAX_CELLS', 'read_cells', 'standard_table', 'read_table']
 
-# %% ../../nbs/data/reading.ipynb #985a0dfb
+# %% ../../nbs/data/reading.ipynb #935c2bd1
 import csv
 import io
 import os
@@ -18,6 +18,7 @@ from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from perovnb.data.headings import (
@@ -50,7 +51,7 @@ def _filled(rows: Iterable[list[Any]]) -> Iterator[tuple[int, list[Any]]]:
         if any(cell.strip() if isinstance(cell, str) else cell is not None for cell in row):
             yield number, row
 
-# %% ../../nbs/data/reading.ipynb #3e55dd28
+# %% ../../nbs/data/reading.ipynb #65f38b1f
 def _separator(top: str, column: Hashable | None) -> str:
     top = re.sub(r"(?<=[A-Za-z)]\d),(?=\d+[A-Z()])", ".", top)
     claims = {}
@@ -74,16 +75,20 @@ def _separator(top: str, column: Hashable | None) -> str:
 def _text_rows(data: bytes, column: Hashable | None) -> _Rows:
     from bs4 import UnicodeDammit
 
+    if not data:
+        return {}
     text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     if "\0" in text or text.startswith("%PDF"):
-        raise ValueError("It is neither text nor an .xlsx workbook; save it as .xlsx or .csv.")
+        raise ValueError(
+            "It holds binary data, and is not an .xlsx workbook; save it as .xlsx or .csv."
+        )
     if re.match(r"\s*(\[\s*[\[{\"]|\{\s*\"|<[?!]|<html)", text):
         raise ValueError("It is JSON, XML or HTML; save it as .xlsx or .csv.")
     separator = _separator(
         text[:100_000].rpartition("\n")[0] if text[100_000:100_001] else text, column
     )
     _check_size(text.count(separator) + text.count("\n"), MAX_CELLS, "cells")
-    padded = separator == " " or text.count(separator) == text.count(separator + " ")
+    padded = separator == " " or 2 * text.count(separator + " ") > text.count(separator)
     lines = io.StringIO(text, newline="")
     rows: _Rows = {}
     try:
@@ -220,7 +225,7 @@ def read_cells(
                 f"Cannot read {path}. It is damaged, or not .xlsx ({error})."
             ) from error
 
-# %% ../../nbs/data/reading.ipynb #552053c5
+# %% ../../nbs/data/reading.ipynb #bd48377e
 def standard_table(
     table: pd.DataFrame, column: Hashable | None = None, *, targets: bool = False
 ) -> pd.DataFrame:
@@ -241,7 +246,7 @@ def standard_table(
         known[name] = values.infer_objects()
         if name in TARGETS:
             known[name] = pd.to_numeric(values.astype(str), errors="coerce").astype(float)
-            if (wrong := values[known[name].isna() & values.notna()]).size:
+            if (wrong := values[~np.isfinite(known[name]) & values.notna()]).size:
                 raise ValueError(
                     f"Row {wrong.index[0]}: {name} is {wrong.iloc[0]!r}, which is not a number."
                 )

@@ -1,0 +1,265 @@
+"""Users' files in, results out: every layout gives the same compounds, and no cell is altered."""
+
+import csv
+import datetime
+import io
+import json
+import zipfile
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from perovnb.data import reading
+from perovnb.data.reading import read_cells, read_table
+from perovnb.data.writing import atomic_write, write_table
+
+FORMULAS = ["BaTi03", "SrTiO3", "La0,7Ca0,3MnO3", "Cs2 Ag1 Bi1 Br6"]
+ROWS = [["id", "formula", "e_hull"], *([f"S{n}", f, "0,025"] for n, f in enumerate(FORMULAS))]
+
+
+def delimited(rows, separator=",", ending="\n"):
+    stream = io.StringIO()
+    csv.writer(stream, delimiter=separator, lineterminator=ending).writerows(rows)
+    return stream.getvalue()
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content, name="table.csv"):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return tmp_path / name
+
+    return save
+
+
+def workbook(**sheets):
+    book, stream = openpyxl.Workbook(), io.BytesIO()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(stream)
+    return stream.getvalue()
+
+
+def with_entry(archive, name, change):
+    stream = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(archive)) as old, zipfile.ZipFile(stream, "w", 8) as new:
+        for part in old.namelist():
+            new.writestr(part, change(old.read(part)) if part == name else old.read(part))
+    return stream.getvalue()
+
+
+LAYOUTS = {
+    "plain": ROWS,
+    "title": [["Perovskite compounds, March"], [], *ROWS],
+    "formula in the title": [["Films on SrTiO3"], ["Substrate:", "SrTiO3"], *ROWS],
+    "metadata": [["Material:", "oxides"], ["id", "Nominal composition", "e_hull"], *ROWS[1:]],
+    "empty rows": [[], *ROWS[:2], ["", "", ""], [" "], *ROWS[2:], []],
+    "offset": [["", *row, ""] for row in ROWS],
+    "capitals": [["ID", " FORMULA ", "E_hull (eV/atom)"], *ROWS[1:]],
+    "database": [["material_id", "pretty_formula", "energy_above_hull"], *ROWS[1:]],
+    "weak heading first": [["Sample", "Compound", "Ehull"], *ROWS[1:]],
+    "unknown heading": [["Nr", "Verbindung", "e_hull"], *ROWS[1:]],
+}
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t", "|", "xlsx"])
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_every_layout_gives_the_same_table(saved, layout, separator):
+    rows = LAYOUTS[layout]
+    table = read_table(
+        saved(workbook(a=rows) if separator == "xlsx" else delimited(rows, separator))
+    )
+    assert table.formula.tolist() == FORMULAS
+    assert table.e_hull.tolist() == [0.025] * 4
+    assert table.shape == (4, 3)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_encodings_and_line_endings(saved, encoding, ending):
+    rows = [["formula", "note"], ["SrTiO3", "3.9 Å, 20 °C – très sec"]]
+    table = read_cells(saved(delimited(rows, ending=ending).encode(encoding)))
+    assert [list(table), *table.to_numpy().tolist()] == rows
+
+
+@pytest.mark.parametrize(
+    "heading", ["", "formula\n", "Chemical formula\n", "My samples\n\nCompound\n"]
+)
+@pytest.mark.parametrize("formulas", [FORMULAS, FORMULAS[2:3], FORMULAS[::-1], ["NaCl", "what?"]])
+def test_a_list_keeps_every_line_whole(saved, heading, formulas):
+    assert read_table(saved(heading + "\n".join(formulas))).formula.tolist() == formulas
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "formula   T\nSrTiO3  300\nBaTiO3  400\n",
+        'formula, T, note\nSrTiO3, 300, "a, b"\nBaTiO3, 400, c\n',
+        "sep=;\nformula;T\nSrTiO3;300\nBaTiO3;400\n",
+        "SrTiO3,300\nBaTiO3,400\n",
+    ],
+)
+def test_spaces_padding_hints_and_no_header(saved, text):
+    table = read_table(saved(text))
+    assert table.iloc[:, :2].to_numpy().tolist() == [["SrTiO3", 300], ["BaTiO3", 400]]
+
+
+def test_own_cells_are_unchanged(saved):
+    rows = [
+        ["id", "formula", "", "T", "T", "lot", "mass"],
+        ["007", "SrTiO3", "NA", "1.50", "1e5", "12345678901234567890", 1.5],
+        ["010", None, " null ", "2", "TRUE", "2", 0.25],
+    ]
+    table = read_cells(saved(delimited(rows))).astype(object)
+    assert [list(table), *table.where(table.notna(), None).to_numpy().tolist()] == rows
+
+
+@given(
+    st.lists(st.text(st.characters(codec="utf-8", exclude_characters="\0"), min_size=1), min_size=1)
+)
+def test_any_note_survives(tmp_path_factory, notes):
+    path = tmp_path_factory.getbasetemp() / "notes.csv"
+    rows = [["formula", "note"], *(["SrTiO3", f"({note})"] for note in notes)]
+    path.write_bytes(delimited(rows, ending="\r\n").encode())
+    assert read_cells(path).to_numpy().tolist() == rows[1:]
+
+
+@given(st.one_of(st.binary(), st.text('formula SrTiO3,;"\t\n\r').map(str.encode)))
+def test_any_bytes_give_a_table_or_a_reason(tmp_path_factory, data):
+    path = tmp_path_factory.getbasetemp() / "anything"
+    path.write_bytes(data)
+    try:
+        assert "formula" in read_table(path)
+    except ValueError as error:
+        assert any(words in str(error) for words in ("Cannot read", "Name the column"))
+
+
+def test_site_columns_need_no_formula(saved):
+    table = read_table(saved("Sample;A site;B;B';X;Radius A (Å)\nBTO3;Cs;Ag;Bi;Br;1,88\n"))
+    assert table.iloc[0].to_dict() == dict(
+        A="Cs", B1="Ag", B2="Bi", X="Br", radius_A=1.88, Sample="BTO3"
+    )
+
+
+def test_cell_edges_and_a_doping_level_are_not_sites(saved):
+    assert list(read_table(saved("formula,a,b,x\nSrTiO3,3.9,3.9,0\n"))) == [
+        "formula",
+        "a",
+        "b",
+        "x",
+    ]
+
+
+def test_a_named_column_beats_the_usual_one(saved):
+    path = saved("Runs\nformula,grown on\nLaAlO3,SrTiO3\n")
+    assert read_table(path, column="Grown on").formula.tolist() == ["SrTiO3"]
+    with pytest.raises(ValueError, match=r"no column 'film'.*'grown on'"):
+        read_table(path, column="film")
+
+
+def test_sheets(saved):
+    path = saved(workbook(Cover=[["Perovskites"], ["Batch 2024"]], May=ROWS, June=ROWS[:2]))
+    assert len(read_table(path)) == 4
+    assert len(read_table(path, sheet="june")) == len(read_table(path, sheet=2)) == 1
+    with pytest.raises(ValueError, match="only 'Cover', 'May', 'June'"):
+        read_table(path, sheet="July")
+
+
+def test_workbook_cells_keep_their_types_and_formulas(saved):
+    day = datetime.datetime(2024, 3, 14)
+    book = workbook(a=[["formula", "day", "sum", "note"], ["SrTiO3", day, "=1+1", "=A1"]])
+    sheet = "xl/worksheets/sheet1.xml"
+    book = with_entry(book, sheet, lambda xml: xml.replace(b"1+1</f>", b"1+1</f><v>2</v>"))
+    assert read_cells(saved(book)).iloc[0].tolist() == ["SrTiO3", day, 2, "=A1"]
+
+
+@pytest.mark.parametrize(
+    ("content", "reason"),
+    [
+        (b"", "empty"),
+        (b"\xd0\xcf\x11\xe0\0\0", r"save it as \.xlsx"),
+        ('[{"formula": "SrTiO3"}]', "JSON"),
+        (workbook(a=ROWS)[:900], "damaged"),
+        (
+            with_entry(workbook(a=ROWS), "xl/worksheets/sheet1.xml", lambda xml: xml[:-99]),
+            "damaged",
+        ),
+        ('formula,note\nSrTiO3,ok\nBaTiO3,"open\nCaTiO3,ok\n', "after row 2 has a stray quotation"),
+        ("name,T\nfirst,300\n", "no formula column"),
+        ("film,substrate\nLaAlO3,SrTiO3\n", "More than one column"),
+        ("formula,e_hull\nSrTiO3,0\n\nBaTiO3,about 3\n", "Row 4: e_hull is 'about 3'"),
+        ("formula,e_hull\nSrTiO3,inf\n", "not a number"),
+        ("formula,e_hull\nSrTiO3,0,012\n", "Row 2 has more cells"),
+        ("formula,e_hull (meV/atom)\nSrTiO3,12\n", "meV"),
+        ("formula,e_hull,e_above_hull\nSrTiO3,0,1\n", "Two columns give e_hull"),
+    ],
+    ids=lambda value: "" if isinstance(value, bytes) else None,
+)
+def test_refusals_name_the_cause(saved, content, reason):
+    with pytest.raises(ValueError, match=reason):
+        read_table(saved(content))
+
+
+def test_limits(saved, monkeypatch):
+    with (path := saved("")).open("wb") as file:
+        file.truncate(reading.MAX_BYTES + 1)
+    with pytest.raises(ValueError, match="300,000,000 bytes"):
+        read_table(path)
+    monkeypatch.setattr(reading, "MAX_BYTES", 100_000)
+    monkeypatch.setattr(reading, "MAX_CELLS", 1_000)
+    with pytest.raises(ValueError, match="bytes unpacked"):
+        read_table(saved(with_entry(workbook(a=ROWS), "xl/styles.xml", lambda _: b" " * 10**6)))
+    for ragged in (delimited([*ROWS * 20, ["x"] * 50]), workbook(a=[["x"] * 50] * 21)):
+        with pytest.raises(ValueError, match="1,000 cells"):
+            read_table(saved(ragged))
+
+
+NOTES = ["=1+1", "+SUM(A1)", "-2+cmd|x", "@x", "\t=1", "#N/A", "-0.5", "007", "δ\nÅ"]
+
+
+def test_text_stays_text(tmp_path):
+    table = pd.DataFrame({"=heading": NOTES})
+    for kind in ("xlsx", "csv", "json"):
+        write_table(table, tmp_path / f"out.{kind}")
+    cells = openpyxl.load_workbook(tmp_path / "out.xlsx").active["A"]
+    assert [(c.value, c.data_type) for c in cells] == [(note, "s") for note in ["=heading", *NOTES]]
+    guarded = pd.read_csv(tmp_path / "out.csv", keep_default_na=False)["'=heading"].tolist()
+    assert guarded == [f"'{note}" for note in NOTES[:5]] + NOTES[5:]
+    assert [row["=heading"] for row in json.loads((tmp_path / "out.json").read_bytes())] == NOTES
+
+
+@pytest.mark.parametrize("kind", ["csv", "tsv", "xlsx", "json"])
+def test_values_and_gaps_survive_writing(tmp_path, kind):
+    table = pd.DataFrame(
+        {
+            "formula": ["SrTiO3", "BaTiO3"],
+            "energy": [-0.125, np.nan],
+            "count": pd.array([None, 3], dtype="Int64"),
+            "seen": pd.array([True, None], dtype="boolean"),
+        }
+    )
+    write_table(table, path := tmp_path / f"out.{kind}")
+    back = pd.read_json(path) if kind == "json" else read_cells(path)
+    assert back.isna().to_numpy().tolist() == table.isna().to_numpy().tolist()
+    assert (back.energy.iloc[0], back["count"].iloc[1]) == (-0.125, 3)
+
+
+def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
+    (path := tmp_path / "out.xlsx").write_text("old")
+    path.chmod(0o640)
+    with pytest.raises(KeyboardInterrupt), atomic_write(path) as draft:
+        draft.write_text("half")
+        raise KeyboardInterrupt
+    with pytest.raises(ValueError, match="32,767"):
+        write_table(pd.DataFrame({"note": ["x" * 40_000]}), path)
+    assert (list(tmp_path.iterdir()), path.read_text()) == ([path], "old")
+    mode = path.stat().st_mode
+    write_table(pd.DataFrame({"note": ["\x1b[1m"]}), path)
+    assert path.stat().st_mode == mode
