@@ -100,6 +100,7 @@ def test_without_refinement_the_fittest_chromosome_is_the_model():
     [
         (NetworkClassifier(solver="newton"), "solver"),
         (NetworkClassifier(activation="tanh"), "activation"),
+        (NetworkClassifier((100, 100), solver="lm"), "gigabytes"),
         (NetworkClassifier(validation_fraction=1), "validation_fraction"),
         (NetworkClassifier((2.5,)), "hidden_layer_sizes"),
         (GeneticNetworkClassifier(fitness="f1"), "fitness"),
