@@ -18,8 +18,8 @@ from .formulas import ORGANIC, FormulaError
 from .radii import shannon_radii
 
 # %% auto #0
-__all__ = ['ANION_CHARGES', 'Cations', 'SLACK', 'ion_name', 'sightings', 'usual_charges', 'Assignment', 'whole_charges',
-           'oxidation_steps', 'mean_charges', 'assign_charges', 'disproportionates']
+__all__ = ['ANION_CHARGES', 'Cations', 'SLACK', 'ion_name', 'sightings', 'possible_charges', 'shuns_octahedra', 'usual_charges',
+           'Assignment', 'whole_charges', 'oxidation_steps', 'mean_charges', 'assign_charges', 'disproportionates']
 
 # %% ../../nbs/chemistry/charges.ipynb #9fd2e86f
 ANION_CHARGES = {
@@ -45,31 +45,42 @@ def sightings() -> dict[str, dict[int, int]]:
         counts.setdefault(symbol, {})[int(charge or 1)] = int(count)
     return counts
 
-# %% ../../nbs/chemistry/charges.ipynb #154cec76
-@cache
-def usual_charges(symbol: str) -> dict[int, float]:
-    """The charges that a cation may take, each with its cost: -ln(how common it is)."""
-    if symbol in ORGANIC:
-        return {1: 0.0}
-    element, seen = ELEMENTS[symbol], sightings().get(symbol, {})
+# %% ../../nbs/chemistry/charges.ipynb #e70b1a04
+def possible_charges(symbol: str) -> list[int]:
+    """The charges that an element takes as a cation in ionic solids."""
+    element = ELEMENTS[symbol]
     charges = {q for q, radii in shannon_radii(symbol).items() if q > 0 and max(radii) > 2}
     if element.block == "d":
-        charges |= {q for q, count in seen.items() if q > 1 and count >= 8}
-    elif element.block == "p" and element.row > 3 and 13 <= element.group <= 17:
+        charges |= {q for q, count in sightings().get(symbol, {}).items() if q > 1 and count >= 8}
+    elif element.row > 3 and 13 <= element.group <= 17:
         charges.add(element.group - 12)  # the ion that keeps its pair of s electrons
-    charges = charges or {q for q in element.common_oxidation_states if q > 0}
     if not charges:
-        raise FormulaError(f"{symbol} forms no cation, so it has no place in a perovskite")
-    weights = {}
-    for q in sorted(charges):
-        weight = seen.get(q, 0) + 1 if seen else 3 if q in element.common_oxidation_states else 1
-        tetrahedral = (
-            element.block == "d" and q > 4 and (element.row == 4 or q == element.group > 5)
-        )
-        weights[q] = weight / 5 if tetrahedral else weight
-    return {q: math.log(max(weights.values()) / weight) for q, weight in weights.items()}
+        raise FormulaError(f"not a perovskite: no cation of {symbol} is known to fit in one")
+    return sorted(charges)
 
-# %% ../../nbs/chemistry/charges.ipynb #f70ce349
+# %% ../../nbs/chemistry/charges.ipynb #5b5671a1
+def shuns_octahedra(symbol: str, charge: int) -> bool:
+    """Whether an ion is mostly seen in tetrahedra (chromates) or in pyramids (tellurites)."""
+    element = ELEMENTS[symbol]
+    if element.block == "d":
+        return charge > 4 and (element.row == 4 or charge == element.group > 5)
+    return symbol in ("As", "Sb", "Te") and charge == element.group - 12
+
+
+@cache
+def usual_charges(symbol: str) -> dict[int, float]:
+    """The charges that a cation may take, each with a cost that is 0 for the commonest."""
+    if symbol in ORGANIC:
+        return {1: 0.0}
+    element, seen = ELEMENTS[symbol], sightings().get(symbol)
+    weights = {}
+    for q in possible_charges(symbol):
+        weight = seen.get(q, 0) + 1 if seen else 3 if q in element.common_oxidation_states else 1
+        weights[q] = weight / 5 if shuns_octahedra(symbol, q) else weight
+    reluctance = 2 if element.is_lanthanoid or symbol in ("Pb", "Bi") else 1
+    return {q: reluctance * math.log(max(weights.values()) / w) for q, w in weights.items()}
+
+# %% ../../nbs/chemistry/charges.ipynb #3a4996a2
 Cations = tuple[tuple[str, float], ...]
 SLACK = 0.05  # charge per ABX3 that may be left over: what writing 0.33 for a third can cost
 
@@ -99,11 +110,14 @@ def whole_charges(cations: Cations, total: float) -> Assignment:
     if excess or not others or others[0][0]:
         return Assignment(best, not excess)
     note = f"charges taken as {_names(cations, best)}"
-    if others[0][1] - cost < 1.5:
+    swapped = sorted(zip(cations, best, strict=True)) == sorted(
+        zip(cations, others[0][2], strict=True)
+    )
+    if others[0][1] - cost < 1.5 and not swapped:
         note += f" ({_names(cations, others[0][2])} also balance)"
     return Assignment(best, True, note)
 
-# %% ../../nbs/chemistry/charges.ipynb #1a69fcdf
+# %% ../../nbs/chemistry/charges.ipynb #43a70333
 @cache
 def oxidation_steps(symbol: str) -> list[tuple[float, int]]:
     """The cheapest way up from the lowest charge, as (cost per electron, electrons) steps."""
@@ -127,7 +141,8 @@ def mean_charges(cations: Cations, total: float) -> Assignment:
         needed -= taken * cations[i][1]
     charges = [round(q, 6) for q in charges]
     balanced = abs(needed) <= SLACK
-    chosen = len(cations) > 1 or any(q % 1 for q in charges)
+    ends = [[float(end(usual_charges(symbol))) for symbol, _ in cations] for end in (min, max)]
+    chosen = any(q % 1 for q in charges) or (len(cations) > 1 and charges not in ends)
     note = f"charges taken as {_names(cations, charges)}" if balanced and chosen else ""
     return Assignment(tuple(charges), balanced, note)
 

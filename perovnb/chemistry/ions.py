@@ -63,7 +63,7 @@ def end_members(sites: Sites) -> tuple[EndMember, ...]:
         for a, first, second, x in product(sites.A, sites.B1, b2, sites.X)
     )
 
-# %% ../../nbs/chemistry/ions.ipynb #56f7e4bb
+# %% ../../nbs/chemistry/ions.ipynb #88828d1f
 Given = tuple[float | None, float | None, float | None, float | None]
 NOT_GIVEN: Given = (None, None, None, None)
 
@@ -73,7 +73,8 @@ def site_charges(sites: Sites, given: Given, filling: tuple[float, float, float]
     a, b, x = filling
     b = b / 2 if sites.B2 else b
     anion = given[3] or sum([ANION_CHARGES[symbol] * share for symbol, share in sites.X])
-    total, cations, kept = -3 * x * anion, [], []
+    total, cations = -3 * x * anion, []
+    kept: list[tuple[int, float]] = []
     for site, count, charge in (
         (sites.A, a, given[0]),
         (sites.B1, b, given[1]),

@@ -23,8 +23,8 @@ from .radii import ionic_radius
 
 # %% auto #0
 __all__ = ['FAMILIES', 'HALOGENS', 'FULL', 'Site', 'OXYANIONS', 'MAX_CATIONS', 'Sites', 'make_site', 'find_anions',
-           'check_cations', 'Ion', 'rank_cations', 'site_filling', 'halves', 'divide_cations', 'divide_b_site',
-           'place_ions', 'far_from_full', 'family_of', 'read_sites']
+           'check_cations', 'Ion', 'claim_on_a', 'rank_cations', 'site_filling', 'halves', 'divide_cations',
+           'divide_b_site', 'place_ions', 'far_from_full', 'family_of', 'read_sites']
 
 # %% ../../nbs/chemistry/sites.ipynb #2e1a2e83
 FAMILIES = ("halide_double", "oxide_double", "oxide")
@@ -95,7 +95,7 @@ def check_cations(cations: dict[str, float], anions: list[str]) -> None:
         if "O" not in anions and symbol in ("C", "N", "S"):
             raise FormulaError(f"not a perovskite: {symbol} fits neither cation site")
 
-# %% ../../nbs/chemistry/sites.ipynb #4a2305f7
+# %% ../../nbs/chemistry/sites.ipynb #a944b155
 class Ion(NamedTuple):
     """A cation of the formula; `claim` is the strength of its claim to the A site."""
 
@@ -105,17 +105,25 @@ class Ion(NamedTuple):
     charge: float
 
 
+@lru_cache(maxsize=65536)
+def claim_on_a(symbol: str, charge: float, anion_charge: float) -> float:
+    """How well an ion suits the A site: its radius in Å, less a little for each charge."""
+    too_charged = charge > -2 * anion_charge
+    charge = min(charge, 2) if symbol == "Cu" else charge  # square copper shares A: LaCu3Fe4O12
+    return ionic_radius(symbol, charge) - 0.05 * charge - (10 if too_charged else 0)
+
+
 def rank_cations(cations: dict[str, float], anions: dict[str, float]) -> list[Ion]:
     """The cations with their charges, from the strongest claim on the A site to the weakest."""
     count = sum(anions.values())
-    anion_charge = -sum(ANION_CHARGES[symbol] * n for symbol, n in anions.items()) / count
+    anion_charge = sum(ANION_CHARGES[symbol] * n for symbol, n in anions.items()) / count
     pairs = [(symbol, 3 * amount / count) for symbol, amount in cations.items()]
     ordered = len(pairs) <= 3 and all(n in (0.5, 1, 1.5) for _, n in pairs)
-    charges = assign_charges(pairs, 3 * anion_charge, ordered=ordered).charges
-    ions = []
-    for (symbol, amount), q in zip(cations.items(), charges, strict=True):
-        claim = ionic_radius(symbol, q) - 0.05 * q - (10 if q > 2 * anion_charge else 0)
-        ions.append(Ion(claim, symbol, amount, q))
+    charges = assign_charges(pairs, -3 * anion_charge, ordered=ordered).charges
+    ions = [
+        Ion(claim_on_a(symbol, q, anion_charge), symbol, amount, q)
+        for (symbol, amount), q in zip(cations.items(), charges, strict=True)
+    ]
     return sorted(ions, reverse=True)
 
 # %% ../../nbs/chemistry/sites.ipynb #fdb52619
@@ -142,7 +150,7 @@ def site_filling(a: float, b: float, x: float, oxide: bool) -> tuple[float, floa
         return (1.0, 0.5, 1.0)
     return None
 
-# %% ../../nbs/chemistry/sites.ipynb #b141a47a
+# %% ../../nbs/chemistry/sites.ipynb #4bbfd6bc
 def halves(ions: list[Ion]) -> Iterator[tuple[list[Ion], list[Ion]]]:
     """Every way to part `ions` into two groups of equal amount without dividing an element."""
     half = _total(ions) / 2
@@ -161,7 +169,7 @@ def divide_cations(ions: list[Ion], x: float, oxide: bool) -> tuple[list[Ion], l
             if _same(_total(a), x / 3):
                 return a, b
         if options := list(halves(ions)):
-            return max(options, key=lambda ab: sum(ion.claim * ion.amount for ion in ab[0]))
+            return max(options, key=lambda ab: (ab[0][-1].claim, ab[0][0].claim))
 
     def merit(cut: tuple[list[Ion], list[Ion]]) -> tuple[int, float]:
         whole = sum(_same(_total(side), round(_total(side))) for side in cut)
