@@ -54,9 +54,9 @@ def looks_like_formula(cell: Any) -> bool:
     wordy = re.search(r"[a-z]{4}", text) and (" " in cell.strip() or not text.islower())
     return not wordy and bool(_FORMULA.fullmatch(text))
 
-# %% ../../nbs/data/headings.ipynb #72817a75
+# %% ../../nbs/data/headings.ipynb #c9b66bcb
 def _site_columns(headings: Iterable[Any]) -> dict[str, int]:
-    """The place of each site's column, or nothing if the table does not name every site."""
+    """The place of each heading that names a site."""
     primes = {"B": "B1", "B'": "B2", "B′": "B2", "B’": "B2"}
     places: dict[str, int] = {}
     for place, heading in enumerate(headings):
@@ -64,11 +64,18 @@ def _site_columns(headings: Iterable[Any]) -> dict[str, int]:
         site = primes.get(name, name.upper())
         if site in ("A", "B1", "B2", "X") and (site not in places or name == site):
             places[site] = place
-    if not places.keys() >= {"A", "B1", "X"}:
-        return {}
     return dict(sorted(places.items()))
 
-# %% ../../nbs/data/headings.ipynb #7c387eb5
+
+def _names_every_site(headings: Iterable[Any]) -> bool:
+    return _site_columns(headings).keys() >= {"A", "B1", "X"}
+
+
+def _holds_symbols(cells: pd.Series) -> bool:
+    symbols = cells.dropna().head(200).astype(str).str.fullmatch(r"\s*([A-Z][a-z]?[\d.]*)+\s*")
+    return bool(2 * symbols.sum() > len(symbols))
+
+# %% ../../nbs/data/headings.ipynb #7c2b3c15
 class NoCompoundsError(ValueError):
     """A table has no column that names compounds."""
 
@@ -79,7 +86,7 @@ def _is_named(heading: Any, column: Hashable) -> bool:
 
 def formula_column(table: pd.DataFrame, column: Hashable | None = None) -> int | None:
     """The place of the column of formulas in `table`, or None if site columns stand in for it."""
-    has_sites = bool(_site_columns(table.columns))
+    has_sites = _names_every_site(table.columns)
     claims: dict[int, tuple[int, ...]] = {}
     for place, (heading, cells) in enumerate(table.items()):
         if column is not None:
@@ -137,13 +144,18 @@ def as_number(cell: Any) -> Any:
     text = text.translate(str.maketrans(",−–", ".--"))
     return float(text) if re.fullmatch(r"[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?", text) else cell
 
-# %% ../../nbs/data/headings.ipynb #da8be375
+# %% ../../nbs/data/headings.ipynb #df12a779
 def known_columns(
     table: pd.DataFrame, column: Hashable | None, quantities: dict[str, tuple[str, ...]]
 ) -> dict[str, int]:
     """The places in `table` of `formula`, the sites, and those of `quantities` that it has."""
     formula = formula_column(table, column)
-    places = ({} if formula is None else {"formula": formula}) | _site_columns(table.columns)
+    places = {} if formula is None else {"formula": formula}
+    for site, place in _site_columns(table.columns).items():
+        if place != formula and (
+            _names_every_site(table.columns) or _holds_symbols(table.iloc[:, place])
+        ):
+            places[site] = place
     names = {_key(name): name for name in quantities}
     for place, heading in enumerate(table.columns):
         key = _key(heading)
@@ -160,7 +172,7 @@ def known_columns(
             )
     return places
 
-# %% ../../nbs/data/headings.ipynb #9c3cb2e8
+# %% ../../nbs/data/headings.ipynb #b1827e9d
 def find_header(
     rows: Sequence[Sequence[Any]], column: Hashable | None = None
 ) -> tuple[tuple[int, ...], int] | None:
@@ -173,7 +185,7 @@ def find_header(
     for number, row in enumerate(rows):
         above, below = set().union(*formulas[:number]), set().union(*formulas[number + 1 :])
         widest = widths[number] > max(widths[:number], default=0)
-        if _site_columns(row):
+        if _names_every_site(row):
             claims.append(((True, True, widths[number], _SURE), number))
         for place, cell in enumerate(row):
             if not isinstance(cell, str) or (place in above and not widest):
