@@ -37,8 +37,8 @@ def population_fitness(
     # A row is right when only the true class reaches the true class's score: a tie is no answer.
     return ((scores >= true[:, None]).sum(axis=1, dtype=np.int16) == 1).mean(axis=1)
 
-# %% ../../nbs/learn/genetic_network.ipynb #35cbd73f
-_LIMIT, _STEP, _CHAMPIONS = 5.0, 0.5, 8
+# %% ../../nbs/learn/genetic_network.ipynb #34a4f646
+_LIMIT, _STEP = 5.0, 0.5
 
 
 class GeneticNetworkClassifier(BaseNetworkClassifier):
@@ -93,12 +93,16 @@ class GeneticNetworkClassifier(BaseNetworkClassifier):
 
     def _train(self, watch: EarlyStopping, random: np.random.RandomState) -> EarlyStopping:
         network = watch.network
+        first = random.uniform(-0.5, 0.5, (self.population, network.n_weights))
+        for block in network.layers(first):
+            block[..., -1] = 0
         self.search_ = evolve(
             lambda stack: population_fitness(network, stack, *watch.training, self.fitness),
             network.n_weights,
             bounds=(-_LIMIT, _LIMIT),
             step=_STEP / (2 * _LIMIT),
-            initial=random.uniform(-0.5, 0.5, (self.population, network.n_weights)),
+            initial=first,
+            elite=max(1, self.population // 5),
             population=self.population,
             generations=self.generations,
             crossover=self.crossover,
@@ -111,7 +115,7 @@ class GeneticNetworkClassifier(BaseNetworkClassifier):
             watch.record(champion)
         if self.refine_epochs:
             descend(
-                champions[np.linspace(0, self.generations, _CHAMPIONS).astype(int)],
+                np.r_[champions[np.linspace(self.generations, 1, 4).astype(int)], first[:4]],
                 watch,
                 learning_rate=self.learning_rate,
                 alpha=self.alpha,

@@ -67,7 +67,7 @@ def _fold_score(
     score = check_scoring(model, scoring)
     return np.mean([score(model.fit(rows[i], y[i]), rows[j], y[j]) for i, j in folds]).item()
 
-# %% ../../nbs/learn/genetic_svm.ipynb #009ee1db
+# %% ../../nbs/learn/genetic_svm.ipynb #1937c76e
 class _GeneticSVM(BaseEstimator):
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         "population": [Interval(Integral, 2, None, closed="left")],
@@ -104,6 +104,7 @@ class _GeneticSVM(BaseEstimator):
             generations=self.generations,
             crossover=self.crossover,
             mutation=self.mutation,
+            elite=max(1, self.population // 5),
             initial=_planted(self.population // 2, X.shape[1]),
             random_state=seed,
         )

@@ -131,10 +131,7 @@ class EarlyStopping:
         if losses[best] < self.best_loss:
             self.best_loss, self.best_weights, self.waited = losses[best], stack[best].copy(), 0
 
-# %% ../../nbs/learn/network.ipynb #e8a2a6f6
-_BATCH = 128
-
-
+# %% ../../nbs/learn/network.ipynb #ce1ca5b0
 def descend(
     weights: Array,
     watch: EarlyStopping,
@@ -147,10 +144,12 @@ def descend(
 ) -> None:
     """Adam on the cross-entropy plus `alpha` / 2 × Σ weights², from one start or a stack."""
     X, y = watch.training
+    # Batches of up to 128 rows; a small table is cut finer, so that an epoch has several steps.
+    batches = max(-(-len(y) // 128), min(8, len(y) // 32))
     mean, square, steps = np.zeros_like(weights), np.zeros_like(weights), 0
     watch.record(weights)
     for _ in progress(range(epochs), "gradient descent"):
-        for rows in np.array_split(random.permutation(len(y)), -(-len(y) // _BATCH)):
+        for rows in np.array_split(random.permutation(len(y)), batches):
             slope = gradient(watch.network, weights, X[rows], y[rows]) + alpha * weights
             steps += 1
             mean += 0.1 * (slope - mean)
