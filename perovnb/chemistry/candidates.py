@@ -63,7 +63,7 @@ def neutral_cations(
         needed = {b_sites * (-3 * anion_charge - q) for q in usual_charges(a)}
         yield from ((a, b) for b, totals in choices if not needed.isdisjoint(totals))
 
-# %% ../../nbs/chemistry/candidates.ipynb #9b5564cf
+# %% ../../nbs/chemistry/candidates.ipynb #f8b62730
 @cache
 def _claims(symbol: str, x: str) -> list[float]:
     return sorted(claim_on_a(symbol, q, ANION_CHARGES[x]) for q in usual_charges(symbol))
@@ -72,8 +72,8 @@ def _claims(symbol: str, x: str) -> list[float]:
 def reads_as_meant(a: str, b: tuple[str, ...], x: str) -> bool:
     """Whether the formula of a candidate is read with `a` on A and the elements `b` on B."""
     plain = len(set(b)) == len(b) and OXYANIONS.keys().isdisjoint((a, *b))
-    if plain and all(_claims(symbol, x)[-1] < _claims(a, x)[0] for symbol in b):
-        return True  # A is the largest, whatever the charges turn out to be
+    if plain and any(_claims(symbol, x)[-1] < _claims(a, x)[0] for symbol in b):
+        return True  # the B side holds the weakest claim, whatever the charges turn out to be
     amounts = {a: float(len(b))}
     for symbol in b:
         amounts[symbol] = amounts.get(symbol, 0) + 1

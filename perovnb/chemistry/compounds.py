@@ -83,7 +83,7 @@ def read_number(text: str | None, name: str) -> float | None:
         raise FormulaError(f"{name} must be a number from {low} to {high}{unit}, not {text[:20]}")
     return value
 
-# %% ../../nbs/chemistry/compounds.ipynb #3d9da182
+# %% ../../nbs/chemistry/compounds.ipynb #ce1a6235
 def _same_composition(amounts: dict[str, float], sites: Sites) -> bool:
     own: Counter[str] = Counter()
     for site, count in zip(sites[:4], (1, 0.5 if sites.B2 else 1, 0.5, 3), strict=True):
@@ -106,15 +106,13 @@ def given_sites(formula: str | None, named: dict[str, Site]) -> tuple[Sites, tup
     if not formula:
         raise FormulaError(f"no formula, and no {' or '.join(missing)} site")
     own, notes = read_sites(formula)
-    for b1, b2 in ((own.B1, own.B2), (own.B2, own.B1)):
-        found = own._replace(B1=b1, B2=b2)
-        agree = all(site_text(getattr(found, n)) == site_text(site) for n, site in named.items())
-        if b1 and agree:
+    for found in (own, own.swapped()) if own.B2 else (own,):
+        if all(site_text(getattr(found, name)) == site_text(site) for name, site in named.items()):
             return found, notes
     columns = ", ".join(f"{name} = {site_text(site)}" for name, site in named.items())
     raise FormulaError(f"the formula {formula_text(own)} disagrees with the sites {columns}")
 
-# %% ../../nbs/chemistry/compounds.ipynb #f7e90610
+# %% ../../nbs/chemistry/compounds.ipynb #bafd72f1
 def read_row(row: dict[str, str]) -> Compound:
     """One compound from the cells of a row that are not empty, under their standard names."""
     formula = row.get("formula")
@@ -125,7 +123,7 @@ def read_row(row: dict[str, str]) -> Compound:
     if not sites.B2 and ("charge_B2" in row or "radius_B2" in row):
         raise FormulaError("a charge or radius is given for B2, but there is no B2 site")
     if sites.B2 and not named.keys() & {"B1", "B2"} and describe(sites).B1 != site_text(sites.B1):
-        sites = sites._replace(B1=sites.B2, B2=sites.B1)
+        sites = sites.swapped()
     charges = cast(Given, tuple(read_number(row.get(name), name) for name in CHARGES))
     radii = cast(Given, tuple(read_number(row.get(name), name) for name in RADII))
     return describe(sites, charges, radii, notes)

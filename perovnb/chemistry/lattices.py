@@ -53,7 +53,7 @@ def double_positions(bond_1: float, bond_2: float) -> tuple[str, Positions]:
     cations: Positions = [("A", (0.25, 0.25, 0.25)), ("B1", (0, 0, 0)), ("B2", (0.5, 0.5, 0.5))]
     return "Fm-3m", [*cations, ("X", anion)]
 
-# %% ../../nbs/chemistry/lattices.ipynb #6c8d9f5c
+# %% ../../nbs/chemistry/lattices.ipynb #3d4c80a9
 def build_structure(
     sites: Sites, crystal_system: str, cell: Sequence[float], bonds: Sequence[float]
 ) -> Structure:
@@ -77,9 +77,10 @@ def build_structure(
     else:
         a_pc = np.cbrt(lattice.volume / UNITS_PER_CELL[crystal_system])
         group, positions = single_positions(crystal_system, tilt(bonds[0], a_pc))
-    filled = dict(zip("ABX", np.divide(sites.filling, max(sites.filling)).tolist(), strict=True))
+    fractions = [filling / max(sites.filling) for filling in sites.filling]
+    filled = dict(zip(Sites._fields, fractions, strict=False))
     species = [
-        {symbol: share * filled[name[0]] for symbol, share in getattr(sites, name)}
+        {symbol: share * filled[name] for symbol, share in getattr(sites, name)}
         for name, _ in positions
     ]
     return Structure.from_spacegroup(group, lattice, species, [place for _, place in positions])

@@ -22,28 +22,35 @@ from perovnb.chemistry.formulas import (
 from .radii import ionic_radius
 
 # %% auto #0
-__all__ = ['FAMILIES', 'HALOGENS', 'FULL', 'Site', 'OXYANIONS', 'MAX_CATIONS', 'Sites', 'make_site', 'find_anions',
-           'check_cations', 'Ion', 'claim_on_a', 'rank_cations', 'site_filling', 'halves', 'divide_cations',
-           'divide_b_site', 'place_ions', 'far_from_full', 'family_of', 'read_sites']
+__all__ = ['FAMILIES', 'HALOGENS', 'Filling', 'FULL', 'Site', 'OXYANIONS', 'MAX_CATIONS', 'Sites', 'make_site', 'find_anions',
+           'check_cations', 'Ion', 'claim_on_a', 'rank_cations', 'site_filling', 'halves', 'share_one_element',
+           'divide_cations', 'divide_b_site', 'place_ions', 'far_from_full', 'family_of', 'read_sites']
 
-# %% ../../nbs/chemistry/sites.ipynb #2e1a2e83
+# %% ../../nbs/chemistry/sites.ipynb #8bfeb26b
 FAMILIES = ("halide_double", "oxide_double", "oxide")
 HALOGENS = ("F", "Cl", "Br", "I")
-FULL = (1.0, 1.0, 1.0)
+Filling = tuple[float, float, float, float]
+FULL: Filling = (1.0, 1.0, 1.0, 1.0)
 Site = tuple[tuple[str, float], ...]
 
 
 class Sites(NamedTuple):
     """The species on each site with their shares, which add up to 1; `B2` is empty in ABX3.
 
-    `filling` is the occupied fraction of the A, the B and the X positions.
+    `filling` is the occupied fraction of the A, B1, B2 and X positions; in ABX3, B2
+    repeats B1.
     """
 
     A: Site
     B1: Site
     B2: Site
     X: Site
-    filling: tuple[float, float, float] = FULL
+    filling: Filling = FULL
+
+    def swapped(self) -> Sites:
+        """The same compound with B1 and B2 exchanged."""
+        a, b1, b2, x = self.filling
+        return Sites(self.A, self.B2, self.B1, self.X, (a, b2, b1, x))
 
 
 def make_site(amounts: Sequence[tuple[str, float]]) -> Site:
@@ -54,7 +61,7 @@ def make_site(amounts: Sequence[tuple[str, float]]) -> Site:
     shares = [(symbol, float(f"{amount / total:.12g}")) for symbol, amount in amounts]
     return tuple(sorted(shares, key=lambda pair: (-pair[1], pair[0])))
 
-# %% ../../nbs/chemistry/sites.ipynb #3c9426e5
+# %% ../../nbs/chemistry/sites.ipynb #71ad099c
 OXYANIONS = {
     **{"B": "borate", "C": "carbonate", "N": "nitrate", "P": "phosphate", "As": "arsenate"},
     **{"S": "sulfite", "Se": "selenite", "Te": "tellurite"},
@@ -92,7 +99,7 @@ def check_cations(cations: dict[str, float], anions: list[str]) -> None:
         if "O" in anions and share > (0.55 if symbol in ("Te", "I") else 0.45):
             salt = OXYANIONS[symbol]
             raise FormulaError(f"not a perovskite: {symbol} is the centre of an oxyanion ({salt})")
-        if "O" not in anions and symbol in ("C", "N", "S"):
+        if "O" not in anions and symbol in ("B", "C", "N", "P", "S"):
             raise FormulaError(f"not a perovskite: {symbol} fits neither cation site")
 
 # %% ../../nbs/chemistry/sites.ipynb #a944b155
@@ -126,7 +133,7 @@ def rank_cations(cations: dict[str, float], anions: dict[str, float]) -> list[Io
     ]
     return sorted(ions, reverse=True)
 
-# %% ../../nbs/chemistry/sites.ipynb #fdb52619
+# %% ../../nbs/chemistry/sites.ipynb #706d4564
 def _same(x: float, y: float) -> bool:
     return abs(x - y) <= 2e-4 * y
 
@@ -135,22 +142,22 @@ def _total(ions: Sequence[Ion]) -> float:
     return sum([ion.amount for ion in ions])
 
 
-def site_filling(a: float, b: float, x: float, oxide: bool) -> tuple[float, float, float] | None:
+def site_filling(a: float, b: float, x: float, oxide: bool) -> Filling | None:
     """How full each site is, given its total amount; None if no perovskite is like that."""
     if _same(a, b) and _same(x / 3, b):
         return FULL
     for unit in sorted((b, x / 3, a), key=lambda n: round(abs(n - max(1, round(n))), 6)):
-        filling = fa, fb, fx = round(a / unit, 6), round(b / unit, 6), round(x / 3 / unit, 6)
+        fa, fb, fx = round(a / unit, 6), round(b / unit, 6), round(x / 3 / unit, 6)
         least_x = 0.833 if oxide else 0.95
         if 0.85 <= fa <= 1.1 and 0.9 <= fb <= 1.05 and least_x <= fx <= 1.07:
-            return filling
+            return fa, fb, fb, fx
         if oxide and 0.6 <= fa < 1 and fb == fx == 1:  # a framework with many empty cages
-            return filling
+            return fa, fb, fb, fx
     if not oxide and _same(a, 2 * b) and _same(x, 3 * a):  # every other octahedron is empty
-        return (1.0, 0.5, 1.0)
+        return (1.0, 0.5, 0.5, 1.0)
     return None
 
-# %% ../../nbs/chemistry/sites.ipynb #4bbfd6bc
+# %% ../../nbs/chemistry/sites.ipynb #a9576ee2
 def halves(ions: list[Ion]) -> Iterator[tuple[list[Ion], list[Ion]]]:
     """Every way to part `ions` into two groups of equal amount without dividing an element."""
     half = _total(ions) / 2
@@ -158,6 +165,21 @@ def halves(ions: list[Ion]) -> Iterator[tuple[list[Ion], list[Ion]]]:
         for group in combinations(ions, size):
             if _same(_total(group), half):
                 yield list(group), [ion for ion in ions if ion not in group]
+
+
+def share_one_element(ions: list[Ion]) -> tuple[list[Ion], list[Ion]]:
+    """Fill A in order of rank, and let the element that overflows it sit on B as well."""
+    half = _total(ions) / 2
+    n = next(n for n in range(len(ions)) if _total(ions[: n + 1]) > half)
+    ion, on_a = ions[n], half - _total(ions[:n])
+    quadruple = _same(on_a, 0.75 * half)  # as in CaMn7O12
+    if ion.claim < 0.6 and not quadruple:
+        raise FormulaError(f"not a perovskite: {ion.symbol} is too small to fill up the A site")
+    on_b = ion._replace(amount=ion.amount - on_a)
+    return [*ions[:n], ion._replace(amount=on_a)], [on_b, *ions[n + 1 :]]
+
+# %% ../../nbs/chemistry/sites.ipynb #eefdbd45
+_WRONG_RATIO = "not a perovskite stoichiometry: expected ABX3 or A2BB'X6"
 
 
 def divide_cations(ions: list[Ion], x: float, oxide: bool) -> tuple[list[Ion], list[Ion]]:
@@ -178,11 +200,8 @@ def divide_cations(ions: list[Ion], x: float, oxide: bool) -> tuple[list[Ion], l
     if fitting := [(a, b) for a, b in cuts if site_filling(_total(a), _total(b), x, oxide)]:
         return max(fitting, key=merit)
     if not stoichiometric:
-        raise FormulaError("not a perovskite stoichiometry: expected ABX3 or A2BB'X6")
-    n = next(n for n in range(len(ions)) if _total(ions[: n + 1]) > x / 3)
-    on_a = x / 3 - _total(ions[:n])
-    shared = ions[n]._replace(amount=on_a), ions[n]._replace(amount=ions[n].amount - on_a)
-    return [*ions[:n], shared[0]], [shared[1], *ions[n + 1 :]]
+        raise FormulaError(_WRONG_RATIO)
+    return share_one_element(ions)
 
 # %% ../../nbs/chemistry/sites.ipynb #2fcab42b
 def divide_b_site(ions: list[Ion], cells: float, halide: bool) -> tuple[list[Ion], list[Ion]]:
@@ -203,7 +222,7 @@ def divide_b_site(ions: list[Ion], cells: float, halide: bool) -> tuple[list[Ion
                 return low, high
     return next(halves(ions), (ions, [])) if written_double else (ions, [])
 
-# %% ../../nbs/chemistry/sites.ipynb #dd023132
+# %% ../../nbs/chemistry/sites.ipynb #6cd0a42d
 def _site(ions: list[Ion]) -> Site:
     return make_site([(ion.symbol, ion.amount) for ion in ions]) if ions else ()
 
@@ -216,13 +235,19 @@ def place_ions(amounts: dict[str, float]) -> Sites:
     x, oxide = sum(anions.values()), "O" in anions
     a, b = divide_cations(rank_cations(cations, anions), x, oxide)
     filling = site_filling(_total(a), _total(b), x, oxide) or FULL
-    b1, b2 = divide_b_site(b, x / 3 / filling[2], all(s in HALOGENS for s in anions))
+    if filling[1] == 0.5 and sum(ion.charge * ion.amount for ion in b) < 3.5 * _total(b):
+        raise FormulaError(_WRONG_RATIO)  # A2BX6 needs B4+; this is more likely a slip
+    cells = x / 3 / filling[3]
+    b1, b2 = divide_b_site(b, cells, all(symbol in HALOGENS for symbol in anions))
+    if b2 and filling[1] != 1:
+        first, second = (round(2 * _total(half) / cells, 6) for half in (b1, b2))
+        filling = filling[0], first, second, filling[3]
     return Sites(_site(a), _site(b1), _site(b2), make_site(list(anions.items())), filling)
 
 
-def far_from_full(filling: tuple[float, float, float]) -> bool:
+def far_from_full(filling: Filling) -> bool:
     """Whether so many positions are empty that the full perovskite is no guide to properties."""
-    return filling[0] < 0.9 or filling[1] < 0.9 or filling[2] < 0.933
+    return min(filling[:3]) < 0.9 or filling[3] < 0.933
 
 
 @lru_cache(maxsize=4096)
@@ -238,7 +263,7 @@ def family_of(sites: Sites) -> str:
     """One of `FAMILIES`, or `other` for a perovskite that none of them covers."""
     return "other" if far_from_full(sites.filling) else _family(sites.A, sites.X, bool(sites.B2))
 
-# %% ../../nbs/chemistry/sites.ipynb #8cfee87e
+# %% ../../nbs/chemistry/sites.ipynb #cf071bef
 def _read_exactly(text: str) -> tuple[Sites, tuple[str, ...]]:
     amounts, notes = parse_formula(text)
     sites = place_ions(amounts)
@@ -275,4 +300,6 @@ def read_sites(text: str) -> tuple[Sites, tuple[str, ...]]:
             return sites, (f"read as {meant[0]}", *notes)
         if meant := meant or list(_perovskites_among(list(lookalikes(plain))).values()):
             raise FormulaError(f"{error}; did you mean {' or '.join(meant[:3])}?") from None
+        if letters.islower() and recased(plain):
+            raise FormulaError("not a perovskite, however its letters are capitalised") from None
         raise
