@@ -17,21 +17,25 @@ if TYPE_CHECKING:
 # %% auto #0
 __all__ = ['Html', 'slider']
 
-# %% ../../nbs/display/sliders.ipynb #a10108c9
-def _image(figure: Figure, description: str) -> str:
+# %% ../../nbs/display/sliders.ipynb #020141bb
+def _html(frame: Figure | str | tuple[Figure | str, ...], description: str) -> str:
     import matplotlib.pyplot as plt
     from PIL import Image
 
+    if isinstance(frame, tuple):
+        return "".join(_html(part, description) for part in frame)
+    if isinstance(frame, str):
+        return frame
     drawn, small = io.BytesIO(), io.BytesIO()
-    figure.savefig(drawn, format="png", dpi=100)
-    plt.close(figure)
+    frame.savefig(drawn, format="png", dpi=100)
+    plt.close(frame)
     Image.open(drawn).convert("RGB").quantize(64, Image.Quantize.MAXCOVERAGE).save(
         small, "png", optimize=True
     )
     data = base64.b64encode(small.getvalue()).decode()
     return f'<img src="data:image/png;base64,{data}" alt="{escape(description)}" style="max-width:100%">'
 
-# %% ../../nbs/display/sliders.ipynb #784fc93d
+# %% ../../nbs/display/sliders.ipynb #167a7a55
 _SHOW_FRAME = (
     "const box = this.closest('.frame-slider'), frames = box.querySelectorAll('.frame');"
     "frames.forEach((frame, i) => { frame.hidden = i != this.value; });"
@@ -49,10 +53,12 @@ class Html(str):
         return "<slider>"
 
 
-def slider(frames: Mapping[Any, Figure | str], label: str, start: Any = None) -> Html:
-    """A slider over `frames`, which maps each name to a figure (it is closed) or to trusted HTML.
+def slider(
+    frames: Mapping[Any, Figure | str | tuple[Figure | str, ...]], label: str, start: Any = None
+) -> Html:
+    """A slider over `frames`, which maps each name to a figure, trusted HTML, or a tuple of them.
 
-    `start` is the name of the frame that shows first, by default the first.
+    `start` is the name of the frame that shows first, by default the first. Figures are closed.
     """
     if not frames or (start is not None and start not in frames):
         raise ValueError("a slider needs at least one frame, and `start` must name one of them")
@@ -60,7 +66,7 @@ def slider(frames: Mapping[Any, Figure | str], label: str, start: Any = None) ->
     first = 0 if start is None else names.index(start)
     panes = "".join(
         f'<div class="frame" data-name="{escape(str(name))}" style="overflow-x:auto"{" hidden" * (i != first)}>'
-        f"{frame if isinstance(frame, str) else _image(frame, f'{label}: {name}')}</div>"
+        f"{_html(frame, f'{label}: {name}')}</div>"
         for i, (name, frame) in enumerate(frames.items())
     )
     return Html(

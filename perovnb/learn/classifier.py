@@ -191,13 +191,14 @@ class EvidenceDecisions(FusedEvidence):
         ]
         return self
 
-# %% ../../nbs/learn/classifier.ipynb #5e70abc7
+# %% ../../nbs/learn/classifier.ipynb #f76f3bb7
 class KDEEvidenceClassifier(EvidenceDecisions):
     """Classify by fusing one kernel density estimate a feature with Dempster's rule.
 
     A missing value (NaN) is no evidence. Sums are exact for a feature with up to 2,000 distinct
     values. Past that they come from a grid, which changes each distance by at most 1/32 of a
-    bandwidth, and a floored Gaussian density by at most 0.2% at the default floor.
+    bandwidth, and a floored Gaussian density by at most 0.2% (at the default floor, for a bandwidth
+    above a thousandth of the feature's standard deviation).
 
     Fitting sets `classes_`, `densities_` (a `ClassDensities` for each feature), `class_weight_`
     and `feature_weights_`.

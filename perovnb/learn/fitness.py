@@ -59,20 +59,22 @@ def swept_scores(model: KDEEvidenceClassifier, rows: Floats) -> Floats | None:
         .transpose(1, 2, 0)
     )
 
-# %% ../../nbs/learn/fitness.ipynb #5c24d346
+# %% ../../nbs/learn/fitness.ipynb #fa818bab
 class _Answers(ClassifierMixin, BaseEstimator):
     """Stands before a scorer in place of a classifier whose answers are already known."""
 
     def __init__(self, classes: NDArray[Any], logs: Floats) -> None:
         self.classes, self.classes_, self.logs = classes, classes, logs
+        self.asked_for_probabilities = False
 
     def predict_proba(self, X: Any) -> Floats:
+        self.asked_for_probabilities = True
         return np.exp(log_shares(self.logs))
 
     def predict(self, X: Any) -> NDArray[Any]:
         return self.classes_[log_shares(self.logs).argmax(axis=1)]
 
-# %% ../../nbs/learn/fitness.ipynb #d4b75b32
+# %% ../../nbs/learn/fitness.ipynb #65dd89e0
 class Fold:
     """One split into training and test rows, on which many settings of the classifier are scored."""
 
@@ -83,6 +85,7 @@ class Fold:
         self.model = KDEEvidenceClassifier(floor=floor).fit(*train)
         # A function of the user's may look at more than the answers, so it gets real classifiers.
         self.answers_suffice = type(self.scorer).__module__.startswith("sklearn.")
+        self.known: dict[bytes, float] = {}
 
     @cached_property
     def swept(self) -> Floats | None:
@@ -95,12 +98,25 @@ class Fold:
 
     def score_logs(self, logs: Floats) -> Floats:
         """The score of each candidate, from log scores of shape (candidates, test rows, classes)."""
-        classes = self.model.classes_
-        if self.scoring != "accuracy":
-            return np.array([self.scorer(_Answers(classes, each), *self.test) for each in logs])
-        right = classes == self.test[1][:, None]
         chosen = tied_for_best(logs).argmax(axis=-1)
+        if self.scoring != "accuracy":
+            return np.array(
+                [
+                    self._ask_scorer(each, key.tobytes())
+                    for each, key in zip(logs, chosen, strict=True)
+                ]
+            )
+        right = self.model.classes_ == self.test[1][:, None]
         return right[np.arange(len(right)), chosen].mean(axis=-1)
+
+    def _ask_scorer(self, logs: Floats, decisions: bytes) -> float:
+        if decisions in self.known:
+            return self.known[decisions]
+        answers = _Answers(self.model.classes_, logs)
+        score = self.scorer(answers, *self.test)
+        if not answers.asked_for_probabilities:
+            self.known[decisions] = score
+        return score
 
     def score_chromosomes(self, numbers: Sequence[int]) -> Floats:
         """The score of each chromosome, given as its place in `SETTINGS`."""
