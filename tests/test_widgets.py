@@ -15,11 +15,10 @@ def test_widget_works_at_both_ends_of_its_sliders(lesson, monkeypatch):
     plt.switch_backend("agg")
     monkeypatch.setattr("perovnb.display.sliders.slider", lambda *_, **__: plt.close("all"))
     names = {"__name__": "lesson"}
-    for cell in nbformat.read(NBS / f"{lesson}.ipynb", as_version=4).cells:
-        if cell.cell_type == "code":
-            exec(cell.source, names)
-            if "@interact" in cell.source:
-                break
+    cells = nbformat.read(NBS / f"{lesson}.ipynb", as_version=4).cells
+    code = [cell.source for cell in cells if cell.cell_type == "code"]
+    last = next(i for i, source in enumerate(code) if "@interact" in source)
+    exec("\n".join(code[: last + 1]), names)
     (moved,) = (f for f in names.values() if inspect.isfunction(f) and hasattr(f, "widget"))
     for end, place in (("min", 0), ("max", -1)):
         settings = {
