@@ -7,6 +7,7 @@ from distributed import Client
 from hypothesis import given
 from hypothesis import strategies as st
 from joblib import parallel_config
+from sklearn.base import clone
 from sklearn.datasets import load_diabetes, load_wine
 from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import Ridge
@@ -15,6 +16,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import DecisionTreeClassifier
 
 from perovnb.learn.evaluation import evaluate, group_splits, repeated_splits, withheld_split
+from perovnb.learn.genetic_kde import GeneticKDEClassifier
 
 X, y = load_wine(return_X_y=True, as_frame=True)
 
@@ -92,3 +94,13 @@ def test_a_dask_cluster_cross_validates_like_a_serial_run(cluster):
     assert tasks_run(cluster) > before
     pd.testing.assert_frame_equal(spread.predictions, serial.predictions)
     pd.testing.assert_frame_equal(spread.table(12), serial.table(12))
+
+
+def test_a_dask_cluster_breeds_like_a_serial_run(cluster):
+    model = GeneticKDEClassifier(population=20, generations=3, random_state=0)
+    serial, before = clone(model).fit(X, y), tasks_run(cluster)
+    with parallel_config(backend="dask"):
+        spread = model.set_params(n_jobs=2).fit(X, y)
+    assert tasks_run(cluster) > before
+    assert np.array_equal(spread.history_.mean_fitness, serial.history_.mean_fitness)
+    assert np.array_equal(spread.predict_proba(X), serial.predict_proba(X))
