@@ -83,7 +83,7 @@ def read_number(text: str | None, name: str) -> float | None:
         raise FormulaError(f"{name} must be a number from {low} to {high}{unit}, not {text[:20]}")
     return value
 
-# %% ../../nbs/chemistry/compounds.ipynb #ce1a6235
+# %% ../../nbs/chemistry/compounds.ipynb #7f834dc7
 def _same_composition(amounts: dict[str, float], sites: Sites) -> bool:
     own: Counter[str] = Counter()
     for site, count in zip(sites[:4], (1, 0.5 if sites.B2 else 1, 0.5, 3), strict=True):
@@ -107,7 +107,8 @@ def given_sites(formula: str | None, named: dict[str, Site]) -> tuple[Sites, tup
         raise FormulaError(f"no formula, and no {' or '.join(missing)} site")
     own, notes = read_sites(formula)
     for found in (own, own.swapped()) if own.B2 else (own,):
-        if all(site_text(getattr(found, name)) == site_text(site) for name, site in named.items()):
+        compared = named if missing else {"B2": ()} | named
+        if all(site_text(getattr(found, n)) == site_text(site) for n, site in compared.items()):
             return found, notes
     columns = ", ".join(f"{name} = {site_text(site)}" for name, site in named.items())
     raise FormulaError(f"the formula {formula_text(own)} disagrees with the sites {columns}")

@@ -25,7 +25,7 @@ def tilt(bond: float, a_pc: float) -> float:
     stretch = max((2 * bond / a_pc) ** 2 - 1, 0)
     return float(np.clip(np.sqrt(stretch / 2), *TILT_RANGE))
 
-# %% ../../nbs/chemistry/lattices.ipynb #20ec138c
+# %% ../../nbs/chemistry/lattices.ipynb #83119178
 Positions = list[tuple[str, tuple[float, float, float]]]
 
 
@@ -39,11 +39,11 @@ def single_positions(crystal_system: str, t: float) -> tuple[str, Positions]:
     if crystal_system == "rhombohedral":
         anion = (0.75 + t / 2, 0.75 - t / 2, 0.25)
         return "R-3c:R", [("A", (0.25, 0.25, 0.25)), ("B1", (0, 0, 0)), ("X", anion)]
-    return "Pbnm", [
-        ("A", (1 - 0.4 * t**2, t / 4, 0.25)),
-        ("B1", (0.5, 0, 0)),
-        ("X", (t / 2, 0.5 - 0.8 * t**2, 0.25)),
-        ("X", (0.75 - t / 4, 0.25 + t / 4, t / 4)),
+    return "Pnma", [
+        ("A", (t / 4, 0.25, 1 - 0.4 * t**2)),
+        ("B1", (0, 0, 0.5)),
+        ("X", (0.5 - 0.8 * t**2, 0.25, t / 2)),
+        ("X", (0.25 + t / 4, t / 4, 0.75 - t / 4)),
     ]
 
 
@@ -53,7 +53,7 @@ def double_positions(bond_1: float, bond_2: float) -> tuple[str, Positions]:
     cations: Positions = [("A", (0.25, 0.25, 0.25)), ("B1", (0, 0, 0)), ("B2", (0.5, 0.5, 0.5))]
     return "Fm-3m", [*cations, ("X", anion)]
 
-# %% ../../nbs/chemistry/lattices.ipynb #3d4c80a9
+# %% ../../nbs/chemistry/lattices.ipynb #0a71fab8
 def build_structure(
     sites: Sites, crystal_system: str, cell: Sequence[float], bonds: Sequence[float]
 ) -> Structure:
@@ -83,4 +83,6 @@ def build_structure(
         {symbol: share * filled[name] for symbol, share in getattr(sites, name)}
         for name, _ in positions
     ]
-    return Structure.from_spacegroup(group, lattice, species, [place for _, place in positions])
+    axes = np.eye(3, dtype=int)[[1, 2, 0] if group == "Pnma" else [0, 1, 2]]  # long axis second
+    places = [place for _, place in positions]
+    return Structure.from_spacegroup(group, axes @ lattice.matrix, species, places) * axes.T

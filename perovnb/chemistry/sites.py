@@ -102,7 +102,7 @@ def check_cations(cations: dict[str, float], anions: list[str]) -> None:
         if "O" not in anions and symbol in ("B", "C", "N", "P", "S"):
             raise FormulaError(f"not a perovskite: {symbol} fits neither cation site")
 
-# %% ../../nbs/chemistry/sites.ipynb #a944b155
+# %% ../../nbs/chemistry/sites.ipynb #a87aca92
 class Ion(NamedTuple):
     """A cation of the formula; `claim` is the strength of its claim to the A site."""
 
@@ -126,7 +126,9 @@ def rank_cations(cations: dict[str, float], anions: dict[str, float]) -> list[Io
     anion_charge = sum(ANION_CHARGES[symbol] * n for symbol, n in anions.items()) / count
     pairs = [(symbol, 3 * amount / count) for symbol, amount in cations.items()]
     ordered = len(pairs) <= 3 and all(n in (0.5, 1, 1.5) for _, n in pairs)
-    charges = assign_charges(pairs, -3 * anion_charge, ordered=ordered).charges
+    charges, balanced, _ = assign_charges(pairs, -3 * anion_charge, ordered=ordered)
+    if ordered and not balanced:
+        charges = assign_charges(pairs, -3 * anion_charge, ordered=False).charges
     ions = [
         Ion(claim_on_a(symbol, q, anion_charge), symbol, amount, q)
         for (symbol, amount), q in zip(cations.items(), charges, strict=True)

@@ -1,0 +1,213 @@
+"""Radii, charges, site columns, candidates and the public tables."""
+
+from itertools import combinations_with_replacement
+
+import numpy as np
+import pandas as pd
+import pytest
+from pymatgen.core import Species
+
+from perovnb.chemistry.candidates import candidates
+from perovnb.chemistry.compounds import read_compounds
+from perovnb.chemistry.descriptors import paper_features
+from perovnb.chemistry.elements import element_table
+from perovnb.chemistry.geometry import TAU_LIMIT
+from perovnb.chemistry.radii import find_radius, ionic_radius
+from perovnb.chemistry.sites import FAMILIES
+from perovnb.data.public import load_experimental
+from perovnb.models.datasets import load_perovskites
+
+
+def read(**cells):
+    return read_compounds(pd.DataFrame([cells])).iloc[0]
+
+
+def assert_same(first, second):
+    ignored = ["input", "note"]
+    pd.testing.assert_series_equal(first.drop(ignored), second.drop(ignored), check_names=False)
+
+
+def test_the_element_table_is_a_copy():
+    table = element_table()
+    table.loc["Fe", "Z"] = 0
+    assert element_table().loc["Fe", ["Z", "d_electrons", "group"]].tolist() == [26, 6, 8]
+
+
+@pytest.mark.parametrize(("symbol", "charge"), [("Sr", 2), ("La", 3), ("Cs", 1), ("Pb", 2)])
+def test_listed_radii_are_shannons(symbol, charge):
+    for coordination, numeral in [(6, "VI"), (12, "XII")]:
+        expected = Species(symbol, charge).get_shannon_radius(numeral)
+        assert find_radius(symbol, charge, coordination) == (expected, "Shannon")
+
+
+@pytest.mark.parametrize(
+    ("ion", "low", "high"),
+    [(("Sn", 2, 6), 1.0, 1.2), (("In", 1, 6), 1.25, 1.45), (("Bi", 3, 12), 1.3, 1.45)],
+)
+def test_missing_radii_are_estimated_and_marked(ion, low, high):
+    value, source = find_radius(*ion)
+    assert low < value < high
+    assert source == "estimated"
+
+
+@pytest.mark.parametrize(
+    ("formula", "charges"),
+    [
+        ("Sr2FeMoO6", [2, 3, 5]),
+        ("Sr2FeWO6", [2, 2, 6]),
+        ("Sr2CrWO6", [2, 3, 5]),
+        ("Ba2MnMoO6", [2, 2, 6]),
+        ("Sr2FeReO6", [2, 3, 5]),
+        ("La2NiMnO6", [3, 2, 4]),
+        ("La2CrFeO6", [3, 3, 3]),
+        ("Eu2YSbO6", [2, 3, 5]),
+        ("Cs2InAlCl6", [1, 1, 3]),
+        ("Cs2AgAuCl6", [1, 1, 3]),
+        ("Cs2CaSnCl6", [1, 2, 2]),
+        ("CsAuCl3", [1, 1, 3]),
+        ("EuTiO3", [2, 4]),
+        ("EuVO3", [3, 3]),
+        ("CeAlO3", [3, 3]),
+        ("PbVO3", [2, 4]),
+        ("BiCuO3", [3, 3]),
+        ("AgNbO3", [1, 5]),
+        ("Nd0.5Sr0.5MnO3", [2.5, 3.5]),
+        ("Cs2SnI6", [1, 4]),
+    ],
+)
+def test_charges_are_those_known_from_experiment_or_forced_by_neutrality(formula, charges):
+    row = read(formula=formula)
+    assert row[["charge_A", "charge_B1", "charge_B2"]].dropna().tolist() == charges
+    assert row["balanced"]
+
+
+def test_a_solid_solution_averages_its_end_members():
+    row = read(formula="Ba0.25Sr0.75Ti0.4Zr0.6O3")
+    assert row["radius_A"] == pytest.approx(0.25 * 1.61 + 0.75 * 1.44)
+    assert row["radius_B1"] == pytest.approx(0.4 * 0.605 + 0.6 * 0.72)
+    weights = {a + b: weight for weight, a, b, _, _ in row["end_members"]}
+    assert weights == pytest.approx({"SrZr": 0.45, "SrTi": 0.3, "BaZr": 0.15, "BaTi": 0.1})
+    assert read(formula="SrTiO3")["end_members"] is None
+    assert read(formula="Sr0.98TiO3")["end_members"] == ((1, "Sr", "Ti", None, "O"),)
+
+
+def test_an_oxygen_deficient_compound_has_its_parents_geometry():
+    table = read_compounds(["PrBaCo2O5+δ", "PrBaCo2O6"])
+    assert table["family"].tolist() == ["other", "oxide"]
+    assert table["tau"][0] == table["tau"][1]
+
+
+def test_site_columns_overrule_the_automatic_sites():
+    row = read(formula="SrTiO3", A="Ti", B1="Sr", X="O")
+    assert (row["A"], row["B1"], row["charge_A"]) == ("Ti", "Sr", 4)
+    assert np.isnan(row["tau"])
+    assert read(formula="TiSrO3", A="Ti", B="Sr")["A"] == "Ti"
+    assert read(A="Al", B1="Al", X="O")["family"] == read(A="Ca", B="C", X="O")["family"] == "oxide"
+    assert read(A="La", B1="Ni0.5Mn0.5", X="O")["family"] == "oxide"
+    assert read(A="Sr", B1="Ti", B2="Ti", X="O")["formula"] == "SrTiO3"
+
+
+def test_headings_may_have_any_case_and_stray_spaces():
+    messy = {" a": " cs", "b1 ": "Bi", "B2": "Ag ", "x": "Br", "Radius_a ": "1,7"}
+    assert_same(read(**messy), read(formula="Cs2AgBiBr6", radius_A=1.7))
+    assert read(**{" Formula": "SrTiO3", "radius_B": 0.7})["radius_B1"] == 0.7
+
+
+def test_lattice_parameters_and_doping_levels_are_not_sites():
+    assert_same(read(formula="SrTiO3", a="3.905", b=3.905, x=0.1), read(formula="SrTiO3"))
+
+
+@pytest.mark.parametrize("pair", [("Fe", "Mo"), ("Ti", "Zr"), ("Al", "Ga"), ("Pu", "Np")])
+def test_swapping_the_b_sites_changes_nothing(pair):
+    first, second = (read(A="Sr", B1=b1, B2=b2, X="O") for b1, b2 in (pair, pair[::-1]))
+    pd.testing.assert_series_equal(first, second)
+
+
+def test_an_overruled_charge_follows_its_site_and_the_rest_rebalance():
+    row = read(formula="Sr2MoFeO6", charge_B1="2+")
+    assert row[["B1", "charge_B1", "B2", "charge_B2"]].tolist() == ["Fe", 2, "Mo", 6]
+    assert row["radius_B1"] == ionic_radius("Fe", 2)
+    assert_same(read(A="Sr", B1="Mo", B2="Fe", X="O", charge_B1=6), row)
+    assert not read(formula="Sr2FeMoO6", charge_B1=2, charge_B2=5)["balanced"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "reason"),
+    [
+        ({"formula": "BaTiO3", "A": "Sr", "B1": "Ti", "X": "O"}, "disagrees"),
+        ({"formula": "Cs2AgBiBr6", "A": "Cs", "B1": "Ag", "X": "Br"}, "disagrees"),
+        ({"formula": "BaTiO3", "A": "Ti"}, "disagrees"),
+        ({"A": "Sr", "B1": None, "X": "O"}, "B1"),
+        ({"A": "Sr", "B1": "Qq", "X": "O"}, "Qq"),
+        ({"A": "Sr", "B1": "Ti", "X": "Fe"}, "anion"),
+        ({"formula": "BaTiO3", "radius_A": 161}, "radius_A"),
+        ({"formula": "BaTiO3", "radius_X": -1}, "radius_X"),
+        ({"formula": "BaTiO3", "charge_B1": "four"}, "charge_B1"),
+        ({"formula": "BaTiO3", "charge_B2": 4}, "no B2"),
+    ],
+)
+def test_a_bad_row_has_its_reason(cells, reason):
+    assert reason in read(**cells)["error"]
+
+
+def test_rows_keep_their_order_and_a_table_can_be_read_again():
+    formulas = ["SrTiO3", None, "Cs2Ag0.95BiBr6", "NaCl", "SrTiO3", "Cs2SnI6", "Ba3ZnTa2O9", 7]
+    table = read_compounds(pd.DataFrame({"formula": formulas}, index=[5] * 8))
+    assert table.index.equals(pd.RangeIndex(8))
+    assert table["error"].notna().tolist() == [0, 1, 0, 1, 0, 0, 0, 1]
+    columns = ["formula", "family", "A", "B1", "B2", "X", "tau"]
+    pd.testing.assert_frame_equal(read_compounds(table)[columns], table[columns])
+    assert read_compounds([]).dtypes.equals(table.dtypes)
+    with pytest.raises(ValueError, match="formula column"):
+        read_compounds(pd.DataFrame({"name": ["SrTiO3"]}))
+
+
+@pytest.mark.parametrize(
+    ("family", "on_a", "x"),
+    [
+        ("halide_double", "Li K Tl", "I"),
+        ("oxide_double", "Ca Eu Pr", "O"),
+        ("oxide", "Li Cu Pb", "O"),
+    ],
+)
+def test_candidates_are_all_that_balance_and_read_as_themselves(family, on_a, x):
+    on_b = "Li Na K Ca Ba Al Ti Fe Cu Au Tl Bi As Te W La Ce".split()
+    sites = ["B1"] if family == "oxide" else ["B1", "B2"]
+    choices = list(combinations_with_replacement(on_b, len(sites)))
+    rows = [(a, *b, x) for a in on_a.split() for b in choices]
+    meant = read_compounds(pd.DataFrame(rows, columns=["A", *sites, "X"]))
+    own = read_compounds(meant["formula"])
+    whole = ~meant["note"].str.contains("mixed valence", na=False)
+    keep = (meant["family"] == family) & meant["balanced"] & whole
+    expected = meant["formula"][keep & (own["formula"] == meant["formula"])]
+    found = candidates(family, A=on_a, B=on_b, X=x)
+    assert len(found) > 5
+    assert sorted(found["formula"]) == sorted(expected)
+    pd.testing.assert_frame_equal(found, read_compounds(found["formula"]))
+
+
+def test_candidate_filters():
+    found = candidates("halide_double", A="cs", B=["Ag", "Bi", "Tl", "Ag"], exclude=["Tl", "F"])
+    assert found["formula"].tolist() == ["Cs2AgBiCl6", "Cs2AgBiBr6", "Cs2AgBiI6"]
+    assert candidates("oxide", exclude="O").empty
+    for options, reason in [({"A": ["Xx"]}, "Xx"), ({"X": "Cl"}, "takes O")]:
+        with pytest.raises(ValueError, match=reason):
+            candidates("oxide", **options)
+    with pytest.raises(ValueError, match="halide_double"):
+        candidates("halide")
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_every_training_row_is_read(family):
+    table = load_perovskites(family)
+    sites = read_compounds(table)
+    assert (sites["family"] == family).all()
+    assert np.isfinite(paper_features(sites)).all(axis=None)
+    if family != "oxide":
+        assert read_compounds(table["formula"])["formula"].equals(sites["formula"])
+
+
+def test_tau_from_formulas_alone_on_the_experimental_table():
+    table = load_experimental()
+    expected = read_compounds(table["formula"])["tau"] < TAU_LIMIT
+    assert (expected == table["is_perovskite"]).mean() >= 0.91
