@@ -205,7 +205,7 @@ def divide_cations(ions: list[Ion], x: float, oxide: bool) -> tuple[list[Ion], l
         raise FormulaError(_WRONG_RATIO)
     return share_one_element(ions)
 
-# %% ../../nbs/chemistry/sites.ipynb #2fcab42b
+# %% ../../nbs/chemistry/sites.ipynb #7deb6549
 def divide_b_site(ions: list[Ion], cells: float, halide: bool) -> tuple[list[Ion], list[Ion]]:
     """The B cations as two sublattices, or as one and an empty list.
 
@@ -219,7 +219,7 @@ def divide_b_site(ions: list[Ion], cells: float, halide: bool) -> tuple[list[Ion
     whole = not any(ion.charge % 1 for ion in ions)
     for n in range(1, len(ions)):
         low, high = ions[:n], ions[n:]
-        if max(_total(low), _total(high)) <= 0.5001 * cells and 0.8 * cells < _total(ions):
+        if max(_total(low), _total(high)) <= 0.501 * cells and 0.8 * cells < _total(ions):
             if written_double or (whole and low[-1].charge < high[0].charge):
                 return low, high
     return next(halves(ions), (ions, [])) if written_double else (ions, [])
