@@ -104,6 +104,7 @@ def test_a_long_table_is_dealt_among_panels(monkeypatch):
         (lambda model: model.predict(X[:0]), "at least one row"),
         (lambda model: model.predict_set(X, 90), "between 0 and 1"),
         (lambda model: EvidenceClassifier().fit(X, 0 * y), "one class"),
+        (lambda model: EvidenceClassifier().fit(X[:3], ["a", None, "b"]), "missing label"),
     ],
 )
 def test_bad_input_is_named(model, call, message):

@@ -173,7 +173,7 @@ class _Answers(_Fusion):
             set(self.classes_[best[: n + 1]].tolist()) for best, n in zip(order, short, strict=True)
         ]
 
-# %% ../../nbs/learn/evidence_classifier.ipynb #1c95e7e9
+# %% ../../nbs/learn/evidence_classifier.ipynb #7e145e60
 class EvidenceClassifier(_Answers):
     """Fuse single-feature and joint kernel sources, with reliabilities learned out of fold.
 
@@ -198,6 +198,8 @@ class EvidenceClassifier(_Answers):
     def fit(self, X: Any, y: Any) -> Self:
         """Judge the sources on held-out folds, and then fit them to all the rows."""
         table, labels = self._table(X, reset=True), column_or_1d(y, warn=True)
+        if pd.isna(labels).any():
+            raise ValueError("y holds a missing label (None or NaN): drop those rows")
         check_consistent_length(
             table, check_array(labels, ensure_2d=False, dtype=None, input_name="y")
         )
