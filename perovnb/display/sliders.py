@@ -15,15 +15,16 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 # %% auto #0
-__all__ = ['Html', 'slider']
+__all__ = ['as_html', 'Html', 'slider']
 
-# %% ../../nbs/display/sliders.ipynb #020141bb
-def _html(frame: Figure | str | tuple[Figure | str, ...], description: str) -> str:
+# %% ../../nbs/display/sliders.ipynb #9f79ac2c
+def as_html(frame: Figure | str | tuple[Figure | str, ...], description: str) -> str:
+    """A figure as an inline image, after which it is closed; text is taken to be HTML already."""
     import matplotlib.pyplot as plt
     from PIL import Image
 
     if isinstance(frame, tuple):
-        return "".join(_html(part, description) for part in frame)
+        return "".join(as_html(part, description) for part in frame)
     if isinstance(frame, str):
         return frame
     drawn, small = io.BytesIO(), io.BytesIO()
@@ -35,7 +36,7 @@ def _html(frame: Figure | str | tuple[Figure | str, ...], description: str) -> s
     data = base64.b64encode(small.getvalue()).decode()
     return f'<img src="data:image/png;base64,{data}" alt="{escape(description)}" style="max-width:100%">'
 
-# %% ../../nbs/display/sliders.ipynb #167a7a55
+# %% ../../nbs/display/sliders.ipynb #7c8a2512
 _SHOW_FRAME = (
     "const box = this.closest('.frame-slider'), frames = box.querySelectorAll('.frame');"
     "frames.forEach((frame, i) => { frame.hidden = i != this.value; });"
@@ -66,7 +67,7 @@ def slider(
     first = 0 if start is None else names.index(start)
     panes = "".join(
         f'<div class="frame" data-name="{escape(str(name))}" style="overflow-x:auto"{" hidden" * (i != first)}>'
-        f"{_html(frame, f'{label}: {name}')}</div>"
+        f"{as_html(frame, f'{label}: {name}')}</div>"
         for i, (name, frame) in enumerate(frames.items())
     )
     return Html(

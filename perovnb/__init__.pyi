@@ -1,0 +1,12 @@
+from . import datasets as datasets
+from .evidence.combination import combine as combine
+from .evidence.mass import Mass as Mass
+from .learn.classifier import KDEEvidenceClassifier as KDEEvidenceClassifier
+from .learn.evidence_classifier import EvidenceClassifier as EvidenceClassifier
+from .learn.genetic_kde import GeneticKDEClassifier as GeneticKDEClassifier
+from .learn.landscape import accuracy_landscape as accuracy_landscape
+from .models.perovskite import PerovskiteModel as PerovskiteModel
+from .use.explanation import explain as explain
+from .use.prediction import predict as predict
+from .use.screening import screen as screen
+from .use.structures import structure as structure
