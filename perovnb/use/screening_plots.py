@@ -117,7 +117,7 @@ def plot_periodic_table(
     ax.figure.colorbar(tiles, ax=ax, label=LABELS[value], shrink=0.85)
     return ax
 
-# %% ../../nbs/use/screening_plots.ipynb #8a0324f1
+# %% ../../nbs/use/screening_plots.ipynb #c1c8a705
 VERDICT_STYLES = {"unstable": (GREY, "x"), "undecided": (ORANGE, "s"), "stable": (BLUE, "o")}
 
 
@@ -126,14 +126,17 @@ def plot_gaps(
 ) -> Axes:
     """Energy above the hull against the PBE gap, with the window `gap` (eV) shaded."""
     rows, ax = rows_with(table, "dft_gap"), axes(ax)
+    size = 12 if len(rows) < 2000 else 3
     for verdict, (colour, marker) in VERDICT_STYLES.items():
         group = rows[rows["verdict"] == verdict]
         label = f"{verdict} ({len(group):,})"
         ax.scatter(
-            group["dft_gap"], group["e_hull"], 12, colour, marker=marker, alpha=0.7, label=label
+            group["dft_gap"], group["e_hull"], size, colour, marker=marker, alpha=0.7, label=label
         )
     if gap is not None:
         ax.axvspan(*gap, color=GREEN, alpha=0.15, linewidth=0, zorder=0, label="gap window")
     ax.set(xlabel=LABELS["dft_gap"], ylabel=LABELS["e_hull"])
-    ax.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
+    ax.legend(
+        frameon=False, markerscale=(12 / size) ** 0.5, loc="upper left", bbox_to_anchor=(1, 1)
+    )
     return ax
