@@ -112,6 +112,13 @@ def test_from_a_screen_to_structures(perovnb):
     assert Structure.from_file("cifs/Cs2AgBiCl6.cif").composition.reduced_formula == "Cs2AgBiCl6"
 
 
+def test_results_can_be_read_again(perovnb):
+    Path("in.csv").write_text("Formula\nTiSrO3\nLa0.7Sr0.3MnO3-d\nCs2BiAgBr6\nCsAuCl3\n")
+    perovnb("predict --input in.csv --output out.csv")
+    columns = ["formula", "verdict", "a_pc", "error"]
+    pd.testing.assert_frame_equal(predict("out.csv")[columns], predict("in.csv")[columns])
+
+
 def test_a_bad_row_does_not_stop_the_other_cifs(perovnb):
     status, _, err = perovnb("cif --input in.csv --output cifs")
     assert status == 1 and "NaCl" in err

@@ -197,6 +197,7 @@ def test_workbook_cells_keep_their_types_and_formulas(saved):
         ("formula,e_hull\nSrTiO3,0\n\nBaTiO3,about 3\n", "Row 4: e_hull is 'about 3'"),
         ("formula,e_hull\nSrTiO3,inf\n", "not a number"),
         ("formula,e_hull\nSrTiO3,0,012\n", "Row 2 has more cells"),
+        ("formula,e_hull,a_pc\nBaTiO3,0,4\nSrTiO3,0,012,\n", "Row 3 has more cells"),
         ("formula,e_hull (meV/atom)\nSrTiO3,12\n", "meV"),
         ("formula,e_hull,e_above_hull\nSrTiO3,0,1\n", "Two columns give e_hull"),
     ],

@@ -75,7 +75,7 @@ def _holds_symbols(cells: pd.Series) -> bool:
     symbols = cells.dropna().head(200).astype(str).str.fullmatch(r"\s*([A-Z][a-z]?[\d.]*)+\s*")
     return bool(2 * symbols.sum() > len(symbols))
 
-# %% ../../nbs/data/headings.ipynb #7c2b3c15
+# %% ../../nbs/data/headings.ipynb #1a229c1d
 class NoCompoundsError(ValueError):
     """A table has no column that names compounds."""
 
@@ -97,7 +97,7 @@ def formula_column(table: pd.DataFrame, column: Hashable | None = None) -> int |
         rank, most = _rank(heading), 2 * sum(looks) > len(looks)
         announced = rank == _SURE or (rank >= _LIKELY and any(looks))
         if announced or (not has_sites and (most or rank >= _LIKELY or (rank and any(looks)))):
-            claims[place] = (rank if announced else 0, most, rank)
+            claims[place] = (rank if announced else 0, heading == "formula", most, rank)
     best = [place for place, claim in claims.items() if claim == max(claims.values())]
     if best and all(table.iloc[:, place].equals(table.iloc[:, best[0]]) for place in best[1:]):
         return best[0]

@@ -51,7 +51,7 @@ def _filled(rows: Iterable[list[Any]]) -> Iterator[tuple[int, list[Any]]]:
         if any(cell.strip() if isinstance(cell, str) else cell is not None for cell in row):
             yield number, row
 
-# %% ../../nbs/data/reading.ipynb #65f38b1f
+# %% ../../nbs/data/reading.ipynb #f43587f1
 def _separator(top: str, column: Hashable | None) -> str:
     top = re.sub(r"(?<=[A-Za-z)]\d),(?=\d+[A-Z()])", ".", top)
     claims = {}
@@ -90,11 +90,10 @@ def _text_rows(data: bytes, column: Hashable | None) -> _Rows:
     _check_size(text.count(separator) + text.count("\n"), MAX_CELLS, "cells")
     padded = separator == " " or 2 * text.count(separator + " ") > text.count(separator)
     lines = io.StringIO(text, newline="")
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=padded, strict=True)
     rows: _Rows = {}
     try:
-        rows.update(
-            _filled(csv.reader(lines, delimiter=separator, skipinitialspace=padded, strict=True))
-        )
+        rows.update(_filled(progress(reader, "Reading", text.count("\n"))))
     except csv.Error as error:
         raise ValueError(
             f"The row after row {max(rows, default=0)} has a stray quotation mark or an overlong cell ({error})."
@@ -159,7 +158,7 @@ def _read_workbook(data: bytes, sheet: str | int | None, column: Hashable | None
         raise NoCompoundsError(" ".join(reasons))
     return empty[0]
 
-# %% ../../nbs/data/reading.ipynb #e892d04e
+# %% ../../nbs/data/reading.ipynb #701c8c7e
 def _column(cells: list[Any]) -> pd.Series:
     distinct = set(cells) - {None}
     kinds = set(map(type, cells)) - {type(None)}
@@ -187,7 +186,10 @@ def _table(rows: _Rows, column: Hashable | None, surplus: str) -> pd.DataFrame:
     names, columns = [], []
     for heading, cells in zip_longest(headings, zip_longest(*body[start:])):
         own = [None if cell == "" else cell for cell in cells or [None] * (len(body) - start)]
-        if heading or any(cell is not None and str(cell).strip() for cell in own):
+        if heading is None and header and surplus and None in cells:
+            names.append(surplus)  # Some rows run past the header, if only by an empty cell.
+            columns.append(_column(list(cells)))
+        elif heading or any(cell is not None and str(cell).strip() for cell in own):
             names.append(surplus if heading is None and header else heading or "")
             columns.append(_column(own))
     table = pd.DataFrame(dict(enumerate(columns))).set_axis(numbers[start:])

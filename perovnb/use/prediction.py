@@ -57,7 +57,7 @@ def _beside(own: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
         names.append(name)
     return pd.concat([own.set_axis(names, axis=1).reset_index(drop=True), results], axis=1)
 
-# %% ../../nbs/use/prediction.ipynb #6a32dd52
+# %% ../../nbs/use/prediction.ipynb #70c97adc
 def predict(
     compounds: Compounds,
     *,
@@ -90,7 +90,11 @@ def predict(
     which = asked.groupby(list(asked), sort=False, dropna=False).ngroup()
     distinct = asked[~which.duplicated()]
     results = answer(read_compounds(distinct), model).take(which).reset_index(drop=True)
-    if column in (None, "formula") and list(own.columns).count("formula") == 1:
+    if (
+        "formula" in own
+        and "formula" in asked
+        and own["formula"].reset_index(drop=True).equals(asked["formula"])
+    ):
         own = own.drop(columns="formula")  # It comes back, as typed, in `input`.
     table = _beside(own, results)
     return table.set_axis(own.index) if isinstance(compounds, pd.Series | pd.DataFrame) else table
