@@ -25,17 +25,20 @@ def tilt(bond: float, a_pc: float) -> float:
     stretch = max((2 * bond / a_pc) ** 2 - 1, 0)
     return float(np.clip(np.sqrt(stretch / 2), *TILT_RANGE))
 
-# %% ../../nbs/chemistry/lattices.ipynb #83119178
+# %% ../../nbs/chemistry/lattices.ipynb #77feb148
 Positions = list[tuple[str, tuple[float, float, float]]]
 
 
 def single_positions(crystal_system: str, t: float) -> tuple[str, Positions]:
-    """The space group of an ABX3 cell with tilt `t`, and one atom of each set that it repeats."""
+    """The space group of an ABX3 cell, and one atom of each set that it repeats.
+
+    `t` is the tilt or, in a tetragonal cell, the shift of B against X as a fraction of c.
+    """
     if crystal_system == "cubic":
         return "Pm-3m", [("A", (0, 0, 0)), ("B1", (0.5, 0.5, 0.5)), ("X", (0.5, 0.5, 0))]
     if crystal_system == "tetragonal":
-        anions: Positions = [("X", (0.5, 0.5, 0.98)), ("X", (0.5, 0, 0.48))]
-        return "P4mm", [("A", (0, 0, 0)), ("B1", (0.5, 0.5, 0.52)), *anions]
+        anions: Positions = [("X", (0.5, 0.5, 1 - t / 2)), ("X", (0.5, 0, 0.5 - t / 2))]
+        return "P4mm", [("A", (0, 0, 0)), ("B1", (0.5, 0.5, 0.5 + t / 2)), *anions]
     if crystal_system == "rhombohedral":
         anion = (0.75 + t / 2, 0.75 - t / 2, 0.25)
         return "R-3c:R", [("A", (0.25, 0.25, 0.25)), ("B1", (0, 0, 0)), ("X", anion)]
@@ -53,7 +56,7 @@ def double_positions(bond_1: float, bond_2: float) -> tuple[str, Positions]:
     cations: Positions = [("A", (0.25, 0.25, 0.25)), ("B1", (0, 0, 0)), ("B2", (0.5, 0.5, 0.5))]
     return "Fm-3m", [*cations, ("X", anion)]
 
-# %% ../../nbs/chemistry/lattices.ipynb #0a71fab8
+# %% ../../nbs/chemistry/lattices.ipynb #37a3609d
 def build_structure(
     sites: Sites, crystal_system: str, cell: Sequence[float], bonds: Sequence[float]
 ) -> Structure:
@@ -74,6 +77,8 @@ def build_structure(
     lattice = Lattice.from_parameters(cell[0], cell[1], cell[2], cell[3], cell[4], cell[5])
     if sites.B2:
         group, positions = double_positions(*bonds)
+    elif crystal_system == "tetragonal":  # in a tall cell, B keeps one apical bond and loses one
+        group, positions = single_positions(crystal_system, max(0.04, 0.5 - bonds[0] / cell[2]))
     else:
         a_pc = np.cbrt(lattice.volume / UNITS_PER_CELL[crystal_system])
         group, positions = single_positions(crystal_system, tilt(bonds[0], a_pc))
