@@ -49,7 +49,7 @@ def weight_of_evidence(model: Any, X: Any, label: Any, against: Any = None) -> p
         names = model.reliabilities_.index
     return pd.DataFrame(logs[..., first] - logs[..., second], pd.DataFrame(X).index, names)
 
-# %% ../../nbs/learn/attribution.ipynb #9eac2225
+# %% ../../nbs/learn/attribution.ipynb #08f0e8e6
 def _log_odds(model: Any, rows: Any) -> Floats:
     """The log odds of each class against all the others."""
     with np.errstate(divide="ignore"):
@@ -87,7 +87,7 @@ def _by_swapping(
         np.random.set_state(state)  # noqa: NPY002
     return np.concatenate([p.values for p in parts]), np.concatenate([p.base_values for p in parts])
 
-# %% ../../nbs/learn/attribution.ipynb #4a8c5ebb
+# %% ../../nbs/learn/attribution.ipynb #df0b0322
 def _explain(
     model: Any, X: pd.DataFrame, background: pd.DataFrame, seed: int
 ) -> tuple[Floats, Floats]:
@@ -135,7 +135,7 @@ def plot_attribution(weights: pd.Series, explanation: Any, ax: Axes | None = Non
     ax.legend(frameon=False, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2)
     return ax
 
-# %% ../../nbs/learn/attribution.ipynb #489d9224
+# %% ../../nbs/learn/attribution.ipynb #fb6c0c00
 class ShapSelector(SelectorMixin, BaseEstimator):
     """Keep the `k` features with the largest mean absolute SHAP value under the classifier `estimator`.
 

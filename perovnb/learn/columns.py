@@ -51,7 +51,7 @@ def _codes(column: pd.Series, categories: pd.Index | None) -> Floats:
         raise ValueError(f"column {column.name!r} holds infinity; write NaN for a missing value")
     return numbers
 
-# %% ../../nbs/learn/columns.ipynb #822398c9
+# %% ../../nbs/learn/columns.ipynb #23e80baf
 MAX_INDICATORS = 64
 
 

@@ -6,7 +6,7 @@
 __all__ = ['Split', 'Metrics', 'repeated_splits', 'classification_metrics', 'regression_metrics', 'Evaluation', 'evaluate',
            'difference', 'nested', 'withheld_split', 'group_splits']
 
-# %% ../../nbs/learn/evaluation.ipynb #53e82996
+# %% ../../nbs/learn/evaluation.ipynb #e43b4654
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -136,7 +136,7 @@ def _default_metrics(classify: bool, y: NDArray[Any], positive: Any) -> Metrics:
         raise ValueError(f"positive={positive!r} is not among the classes {classes}")
     return partial(classification_metrics, positive=positive)
 
-# %% ../../nbs/learn/evaluation.ipynb #f2f1c96f
+# %% ../../nbs/learn/evaluation.ipynb #db7bc286
 def evaluate(
     models: Mapping[str, Any],
     X: Any,
@@ -181,7 +181,7 @@ def evaluate(
         by_model if fitted else None,
     )
 
-# %% ../../nbs/learn/evaluation.ipynb #650ca6c0
+# %% ../../nbs/learn/evaluation.ipynb #8f450930
 def difference(
     evaluation: Evaluation, first: str, second: str, metric: str = "accuracy"
 ) -> pd.Series:
@@ -205,7 +205,7 @@ def nested(
     folds = kind(n_splits, shuffle=True, random_state=random_state)
     return GridSearchCV(model, grid, scoring=scoring, cv=folds)
 
-# %% ../../nbs/learn/evaluation.ipynb #ad056eba
+# %% ../../nbs/learn/evaluation.ipynb #87ff54b1
 def withheld_split(labels: ArrayLike, withheld: Iterable[Any]) -> Split:
     """Test on every row that holds one of `withheld` in any column of `labels`; train on the rest."""
     names = list(withheld)

@@ -20,7 +20,7 @@ from ..density.kernels import Floats
 from .columns import Rows
 from .likelihoods import ClassDensities
 
-# %% ../../nbs/learn/joint_sources.ipynb #dab7ab2d
+# %% ../../nbs/learn/joint_sources.ipynb #32e1342a
 class Metric(NamedTuple):
     """A distance: `stretch` is a factor, one factor a coordinate, or a matrix, applied first."""
 
@@ -66,7 +66,7 @@ class JointDensity:
         distances = self.metric.between(self.metric.place(rows), self.rows)
         return np.log(softmax(distances / -self.bandwidth, axis=1) @ self.classes + 0.02)
 
-# %% ../../nbs/learn/joint_sources.ipynb #151541fc
+# %% ../../nbs/learn/joint_sources.ipynb #478302e1
 class WeightedBumps:
     """A sum of bumps with fitted heights; their `width` is in units of the mean distance."""
 
@@ -113,7 +113,7 @@ def directions(slopes: Floats) -> Floats:
     sizes = np.maximum(sizes, 0) + 1e-12
     return vectors * np.sqrt(sizes / sizes.sum())
 
-# %% ../../nbs/learn/joint_sources.ipynb #94c77605
+# %% ../../nbs/learn/joint_sources.ipynb #a217c8c3
 class Bells:
     """One bell a class: Gaussians of a `shared` shape, or else Student's t with a shape each."""
 
