@@ -1,0 +1,179 @@
+# Build the site with `python docs/build.py`. Paths are relative to nbs/.
+project:
+  type: website
+  output-dir: _docs
+
+format:
+  html:
+    css: styles.css
+    toc: true
+    html-math-method: mathml
+    code-overflow: scroll
+    highlight-style: a11y
+    grid: {sidebar-width: 290px, body-width: 900px, margin-width: 220px}
+
+# nbdev.yml is left out: it would give the site a public address, and it has none.
+website:
+  title: perovnb
+  page-navigation: true
+  search: true
+  sidebar:
+    style: docked
+    collapse-level: 1
+    contents:
+      - text: Home
+        href: index.ipynb
+      - section: The course
+        contents:
+          - course.ipynb
+          - section: Density
+            contents:
+              - density/histograms.ipynb
+              - density/kernels.ipynb
+              - density/bandwidths.ipynb
+              - density/estimator.ipynb
+          - section: Evidence
+            contents:
+              - evidence/mass.ipynb
+              - evidence/dempster.ipynb
+              - evidence/rules.ipynb
+              - evidence/combination.ipynb
+              - evidence/decisions.ipynb
+          - section: The classifier
+            contents:
+              - learn/likelihoods.ipynb
+              - learn/assignments.ipynb
+              - learn/classifier.ipynb
+              - learn/iris92.ipynb
+          - section: The genetic search
+            contents:
+              - learn/genetic.ipynb
+              - learn/chromosome.ipynb
+              - learn/genetic_kde.ipynb
+              - learn/landscape.ipynb
+          - section: Evaluation, and beyond the paper
+            contents:
+              - learn/evaluation.ipynb
+              - learn/columns.ipynb
+              - learn/joint_sources.ipynb
+              - learn/evidence_classifier.ipynb
+              - learn/attribution.ipynb
+          - section: Perovskite chemistry
+            contents:
+              - chemistry/charges.ipynb
+              - chemistry/radii.ipynb
+              - chemistry/sites.ipynb
+              - chemistry/geometry.ipynb
+              - models/datasets.ipynb
+          - section: The perovskite model
+            contents:
+              - models/encoding.ipynb
+              - models/site_kernel.ipynb
+              - models/noise.ipynb
+              - models/regression.ipynb
+              - models/familiarity.ipynb
+              - models/intervals.ipynb
+              - models/targets.ipynb
+              - models/sources.ipynb
+              - models/fusion.ipynb
+              - models/distortions.ipynb
+              - models/solutions.ipynb
+              - models/perovskite.ipynb
+          - teaching.ipynb
+      - section: For researchers
+        contents:
+          - use/prediction.ipynb
+          - use/explanation.ipynb
+          - use/screening.ipynb
+          - use/screening_plots.ipynb
+          - studies/absorbers.ipynb
+          - use/sweeps.ipynb
+          - use/structures.ipynb
+          - use/cif_files.ipynb
+          - use/your_data.ipynb
+          - use/cli.ipynb
+          - model_card.ipynb
+      - section: Studies
+        contents:
+          - section: The first paper
+            contents:
+              - studies/halides.ipynb
+              - studies/halides_features.ipynb
+              - studies/halides_search.ipynb
+          - section: The second paper
+            contents:
+              - studies/abo3_structure.ipynb
+              - models/abo3_features.ipynb
+              - learn/genetic_svm.ipynb
+              - learn/network.ipynb
+              - learn/genetic_network.ipynb
+              - models/abo3_pipelines.ipynb
+              - studies/abo3_crystal_system.ipynb
+              - studies/abo3_lattice.ipynb
+              - studies/abo3_headlines.ipynb
+              - studies/abo3_comparison.ipynb
+          - studies/tolerance_factor.ipynb
+      - section: Benchmarks
+        contents:
+          - benchmarks/perovskites.ipynb
+          - benchmarks/oxides.ipynb
+          - benchmarks/screening.ipynb
+          - benchmarks/uci.ipynb
+          - benchmarks/speed.ipynb
+          - benchmarks/genetic_network.ipynb
+      - section: Library internals
+        contents:
+          - section: Evidence, density and learning
+            contents:
+              - evidence/tables.ipynb
+              - evidence/batch.ipynb
+              - density/grids.ipynb
+              - density/sweeps.ipynb
+              - learn/fitness.ipynb
+              - learn/evaluation_plots.ipynb
+          - section: Chemistry
+            contents:
+              - chemistry/elements.ipynb
+              - chemistry/formulas.ipynb
+              - chemistry/ions.ipynb
+              - chemistry/compounds.ipynb
+              - chemistry/descriptors.ipynb
+              - chemistry/candidates.ipynb
+              - chemistry/lattices.ipynb
+          - section: Models
+            contents:
+              - models/trees.ipynb
+              - models/training.ipynb
+              - models/storage.ipynb
+              - models/fitted.ipynb
+              - models/answers.ipynb
+              - models/neighbours.ipynb
+          - section: Files and commands
+            contents:
+              - data/public.ipynb
+              - data/headings.ipynb
+              - data/reading.ipynb
+              - data/writing.ipynb
+              - use/commands.ipynb
+              - use/students.ipynb
+          - section: Display
+            contents:
+              - display/style.ipynb
+              - display/sliders.ipynb
+              - display/progress.ipynb
+      - section: Reference
+        contents:
+          - glossary.ipynb
+          - papers.ipynb
+          - section: API
+            contents:
+              - api/index.qmd
+              - api/evidence.qmd
+              - api/density.qmd
+              - api/learn.qmd
+              - api/chemistry.qmd
+              - api/models.qmd
+              - api/use.qmd
+              - api/data.qmd
+              - api/display.qmd
+          - contributing.ipynb
