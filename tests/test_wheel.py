@@ -1,0 +1,126 @@
+"""The release as a stranger meets it: sdist, wheel, fresh environment, no tables, no network."""
+
+import csv
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import sysconfig
+import venv
+import zipfile
+from pathlib import Path
+
+import pytest
+
+pytestmark = pytest.mark.wheel
+
+ROOT = Path(__file__).parent.parent
+# Python runs this at start-up. The log catches an attempt even if its error is swallowed.
+NO_NETWORK = """
+import os, sys
+
+def refuse(event, arguments):
+    if event in ("socket.connect", "socket.getaddrinfo", "socket.gethostbyname", "socket.sendto"):
+        with open(os.environ["NETWORK_LOG"], "a") as log:
+            print(event, arguments, file=log)
+        raise OSError("the network is off")
+
+sys.addaudithook(refuse)
+"""
+
+
+def run(*command, **options):
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    """The wheel that `build` makes from the sdist, from a copy without earlier builds' files."""
+    source = tmp_path_factory.mktemp("release") / "source"
+    leftovers = shutil.ignore_patterns(".*", "*.egg-info", "build", "dist", "_docs", "_proc")
+    shutil.copytree(ROOT, source, ignore=leftovers)
+    run(sys.executable, "-m", "build", cwd=source)
+    (path,) = source.glob("dist/*.whl")
+    return path
+
+
+@pytest.fixture(scope="module")
+def scripts(wheel, tmp_path_factory):
+    """The folder of programs of an environment that holds only the wheel and its requirements."""
+    home = tmp_path_factory.mktemp("environment")
+    venv.create(home, with_pip=True)
+    folder = Path(sysconfig.get_path("scripts", "venv", {"base": home}))
+    run(folder / "python", "-m", "pip", "install", "--no-compile", wheel)
+    return folder
+
+
+@pytest.fixture
+def offline(scripts, tmp_path):
+    """Runs an installed program in an empty home, and fails if that reaches for the network."""
+    log = tmp_path / "network.log"
+    (tmp_path / "startup").mkdir()
+    (tmp_path / "startup/sitecustomize.py").write_text(NO_NETWORK)
+    settings = {key: value for key, value in os.environ.items() if key != "PEROVNB_DATA"}
+    settings |= dict.fromkeys(("HOME", "XDG_CACHE_HOME", "LOCALAPPDATA"), str(tmp_path))
+    settings |= {"PYTHONPATH": str(tmp_path / "startup"), "NETWORK_LOG": str(log)}
+
+    def program(name, *arguments):
+        output = run(scripts / name, *arguments, cwd=tmp_path, env=settings)
+        assert not log.exists(), log.read_text()
+        return output
+
+    return program
+
+
+def test_the_wheel_ships_three_small_models_and_no_table(wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        sizes = {each.filename: each.file_size for each in archive.infolist()}
+    models = {Path(name).stem: size for name, size in sizes.items() if "/shipped/" in name}
+    assert set(models) == {"halide_double", "oxide_double", "oxide"}
+    assert sum(models.values()) <= 15_000_000
+    assert not [name for name in sizes if name.endswith((".csv", ".data", ".ipynb"))]
+
+
+def test_the_installed_package_does_a_days_work_offline(offline, scripts, tmp_path):
+    """One test, so that one worker installs the environment."""
+    table = offline("perovnb", "predict", "Cs2NaYCl6", "Ba2YNbO6", "SrTiO3", "--output", "-")
+    rows = list(csv.DictReader(table.splitlines()))
+    assert [row["family"] for row in rows] == ["halide_double", "oxide_double", "oxide"]
+    assert rows[0]["verdict"] == "stable"
+    assert "Cs2AgBiBr6" in offline("perovnb", "explain", "Cs2AgBiBr6")
+    assert "_cell_length_a" in offline("perovnb", "cif", "SrTiO3")
+    offline("perovnb", "screen", "halide_double", "--A", "Cs", "--X", "Cl", "--output", "all.xlsx")
+
+    work = f"""
+from pathlib import Path
+
+import perovnb
+from perovnb import PerovskiteModel, explain, predict, screen, structure
+
+assert Path(perovnb.__file__).is_relative_to({str(scripts.parent)!r})
+assert abs(predict("SrTiO3").a_pc[0] - {rows[2]["a_pc"]}) < 1e-3
+assert len(predict(Path("all.xlsx"))) > 100
+assert "<img" in explain("Cs2AgBiI6")._repr_html_()
+assert structure("CaTiO3").composition.reduced_formula == "CaTiO3"
+
+found = screen("halide_double", B=["Na", "Ag", "Al", "Sc", "Y", "Bi"], A=["K", "Rb", "Cs"])
+assert found.belief.is_monotonic_decreasing
+made_up = found[["formula"]].assign(e_hull=4 * (found.tolerance_factor - 1) ** 2)
+made_up = made_up.sample(frac=1, random_state=0)
+train, test = made_up[:70], made_up[70:]
+PerovskiteModel("halide_double").fit(train).save("mine.npz")
+errors = predict(test.formula, model=PerovskiteModel.load("mine.npz")).e_hull - test.e_hull
+assert errors.abs().mean() < (test.e_hull - train.e_hull.mean()).abs().mean() / 2
+"""
+    offline("python", "-c", work)
+    assert "Cs2NaYCl6" in offline("perovnb", "predict", "Cs2NaYCl6", "--model", "mine.npz")
+
+    # The guard does notice a connection, here to a socket of our own.
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        connect = f"import socket; socket.create_connection({server.getsockname()})"
+        with pytest.raises(AssertionError, match="the network is off"):
+            offline("python", "-c", connect)
+    assert (tmp_path / "network.log").exists()
