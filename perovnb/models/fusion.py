@@ -18,38 +18,40 @@ from .intervals import chance_below
 from .noise import Flags
 
 # %% auto #0
-__all__ = ['SOURCES', 'SETS', 'MARGIN', 'Testimony', 'Fusion', 'fit_fusion']
+__all__ = ['SOURCES', 'MARGIN', 'MARGIN_IN_SCALES', 'SETS', 'Testimony', 'Fusion', 'fit_fusion']
 
-# %% ../../nbs/models/fusion.ipynb #6ff3d1a2
+# %% ../../nbs/models/fusion.ipynb #b2165386
 SOURCES = ("energy", "KDE", "geometry")
+MARGIN, MARGIN_IN_SCALES = 0.010, 0.4  # eV/atom, and scales of the error
 SETS = [("stable",), ("unstable",), ("stable", "unstable")]
-MARGIN = 1.0  # scales of the energy's error
 
 
 @dataclass(frozen=True)
 class Testimony:
     """What the sources say of each compound, and how familiar it is.
 
-    `gap` is how far the estimated energy lies below the threshold, in scales of its error.
+    `gap` is how far the estimated energy lies below the threshold, and `scale` that of its error.
     `log_odds` has a column for each density source.
     """
 
     gap: Floats
+    scale: Floats
     log_odds: Floats
     familiarity: Floats
     balanced: Flags
 
-    def masses(self, margin: float) -> MassArray:
-        """Undiscounted masses, of shape (compounds, sources, sets)."""
-        energy = (chance_below(-margin, side * self.gap, np.ones(1)) for side in (-1, 1))
+    def masses(self, cautious: bool = True) -> MassArray:
+        """Undiscounted masses, of shape (compounds, sources, sets); with no margin unless `cautious`."""
+        margin = cautious * (MARGIN + MARGIN_IN_SCALES * self.scale)
+        energy = (chance_below(-margin, side * self.gap, self.scale) for side in (-1, 1))
         odds = (expit(side * self.log_odds) for side in (1, -1))
         yes, no = (np.column_stack(parts) for parts in zip(energy, odds, strict=True))
         return MassArray(np.stack([yes, no, np.maximum(1 - yes - no, 0)], axis=-1), SETS)
 
-# %% ../../nbs/models/fusion.ipynb #2a766d71
+# %% ../../nbs/models/fusion.ipynb #a878706a
 @dataclass(frozen=True)
 class Fusion:
-    """`reliability` is (unseen, familiar) by source; `calibration` is a slope and an intercept."""
+    """`reliability` by source; `calibration` is a slope and an intercept at familiarity 0, and at 1."""
 
     reliability: Floats
     doubt: float
@@ -58,53 +60,53 @@ class Fusion:
     def discounts(self, said: Testimony) -> Floats:
         """The share of its mass that each source keeps, of shape (compounds, sources)."""
         trust = (1 - self.doubt * (1 - said.familiarity)) * (1 - self.doubt * ~said.balanced)
-        return _blend(self.reliability, said) * trust[:, None]
+        return self.reliability * trust[:, None]
 
     def judge(self, said: Testimony) -> pd.DataFrame:
         """`verdict`, `p_stable`, `belief` and `plausibility` of each compound."""
-        fused, _ = combine_batch(said.masses(MARGIN).discount(self.discounts(said)))
+        fused, _ = combine_batch(said.masses().discount(self.discounts(said)))
         belief, plausibility = (
             fused.belief({"stable"}),
             np.minimum(fused.plausibility({"stable"}), 1),
         )
-        odds = _log_odds(said.masses(0), _blend(self.reliability, said))
-        p = np.clip(expit(self.calibration[0] * odds + self.calibration[1]), belief, plausibility)
+        odds = _log_odds(said.masses(cautious=False), self.reliability)
+        p = np.clip(expit(_calibrated(odds, self.calibration, said)), belief, plausibility)
         verdict = np.select([belief > 0.5, plausibility < 0.5], ["stable", "unstable"], "undecided")
         return pd.DataFrame(
             {"verdict": verdict, "p_stable": p, "belief": belief, "plausibility": plausibility}
         )
 
 
-def _blend(reliability: Floats, said: Testimony) -> Floats:
-    return reliability[0] + said.familiarity[:, None] * (reliability[1] - reliability[0])
+def _calibrated(odds: Floats, calibration: Floats, said: Testimony) -> Floats:
+    unseen, familiar = calibration.reshape(2, 2)
+    slope, intercept = (unseen + said.familiarity[:, None] * (familiar - unseen)).T
+    return slope * odds + intercept
 
 
 def _log_odds(masses: MassArray, kept: Floats) -> Floats:
     return logit(np.clip(combine_batch(masses.discount(kept))[0].pignistic()[:, 0], 1e-9, 1 - 1e-9))
 
-# %% ../../nbs/models/fusion.ipynb #51201c3b
+# %% ../../nbs/models/fusion.ipynb #ceaebf3f
 def fit_fusion(said: Testimony, stable: Flags, heard: ArrayLike = (True, True, True)) -> Fusion:
     """Learn from rehearsed testimony and the truth. A source that is not `heard` has no reliability."""
     from scipy.optimize import minimize
 
-    masses, sign = said.masses(0), np.where(stable, 1, -1)
+    masses, sign = said.masses(cautious=False), np.where(stable, 1, -1)
 
-    def odds(reliability: Floats) -> Floats:
-        return _log_odds(masses, _blend(reliability.reshape(2, -1), said))
-
-    highest = np.tile(0.999 * np.asarray(heard), 2)
+    highest = 0.999 * np.asarray(heard)
     reliability = minimize(
-        lambda point: -log_expit(sign * odds(point)).mean(),
-        highest * np.tile([0.9, 0.1, 0.1], 2),
+        lambda point: -log_expit(sign * _log_odds(masses, point)).mean(),
+        highest * [0.9, 0.1, 0.1],
         bounds=[(0, each) for each in highest],
         method="SLSQP",
     ).x.clip(0, highest)
-    fused = odds(reliability)
+    fused, unchanged = _log_odds(masses, reliability), np.tile([1.0, 0.0], 2)
     calibration = minimize(  # the penalty keeps a small or one-sided table near no change
-        lambda line: (
-            -log_expit(sign * (line[0] * fused + line[1])).sum() + 2 * np.sum((line - [1, 0]) ** 2)
+        lambda lines: (
+            -log_expit(sign * _calibrated(fused, lines, said)).sum()
+            + 2 * np.sum((lines - unchanged) ** 2)
         ),
-        np.array([1.0, 0.0]),
+        unchanged,
     ).x
     wrong = (sign * fused <= 0)[said.familiarity == 0]
-    return Fusion(reliability.reshape(2, -1), (wrong.sum() + 1) / (len(wrong) + 4), calibration)
+    return Fusion(reliability, (wrong.sum() + 1) / (len(wrong) + 4), calibration)

@@ -18,7 +18,7 @@ from .familiarity import SINGLE
 from .noise import Flags
 
 # %% auto #0
-__all__ = ['FREEDOM', 'LEVEL', 'circumstances', 'ErrorModel', 'chance_below', 'fit_errors']
+__all__ = ['FREEDOM', 'LEVEL', 'circumstances', 'ErrorModel', 'chance_below', 'conformal_reach', 'fit_errors']
 
 # %% ../../nbs/models/intervals.ipynb #dc87e79e
 def circumstances(ions: Floats, counts: pd.DataFrame, balanced: Flags) -> sparse.csr_array:
@@ -69,7 +69,7 @@ def chance_below(limit: float | Floats, estimate: Floats, scale: Floats) -> Floa
     """The probability that the true value is at most `limit`."""
     return stdtr(FREEDOM, (limit - estimate) / scale)
 
-# %% ../../nbs/models/intervals.ipynb #c8f3440d
+# %% ../../nbs/models/intervals.ipynb #7073d839
 def _fit_effects(design: sparse.csr_array, errors: Floats, censored: Flags) -> Floats:
     """The effects, and last a constant, that make `errors` most likely."""
     from scipy.optimize import minimize
@@ -92,6 +92,12 @@ def _fit_effects(design: sparse.csr_array, errors: Floats, censored: Flags) -> F
     return minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 150}).x
 
 
+def conformal_reach(errors: Floats, censored: Flags, scale: Floats) -> float:
+    """The least multiple of `scale` that can be expected to cover `LEVEL` of errors like these."""
+    misses = np.where(censored, np.maximum(-errors, 0), abs(errors)) / scale
+    return float(np.quantile(misses, min(LEVEL * (1 + 1 / len(misses)), 1), method="higher"))
+
+
 def fit_errors(
     known: sparse.csr_array, hints: Floats, y: Floats, unseen: Flags, floor: float = -np.inf
 ) -> ErrorModel:
@@ -102,12 +108,7 @@ def fit_errors(
     design = _design(known, hints, knots)
     *effects, constant = _fit_effects(design, errors / unit, censored)
     unit *= np.exp(constant)
-    misses = (
-        np.where(censored, np.maximum(-errors, 0), abs(errors)) / unit / np.exp(design @ effects)
-    )
-
-    def reach(rows: Flags) -> float:
-        chosen = misses[rows] if rows.sum() >= 20 else misses
-        return max(np.quantile(chosen, min(LEVEL * (1 + 1 / len(chosen)), 1), method="higher"), 1.0)
-
-    return ErrorModel(unit, np.array(effects), knots, np.array([reach(~unseen), reach(unseen)]))
+    scale = unit * np.exp(design @ effects)
+    regimes = [rows if rows.sum() >= 20 else rows | True for rows in (~unseen, unseen)]
+    reach = [max(conformal_reach(errors[rows], censored[rows], scale[rows]), 1) for rows in regimes]
+    return ErrorModel(unit, np.array(effects), knots, np.array(reach))

@@ -26,18 +26,22 @@ def source_features(sites: pd.DataFrame) -> dict[str, Floats]:
     )
     return {"KDE": paper_features(sites).to_numpy(), "geometry": geometry.to_numpy()}
 
-# %% ../../nbs/models/sources.ipynb #3cdaed1f
+# %% ../../nbs/models/sources.ipynb #d255b662
 @dataclass(frozen=True)
 class DensitySource:
-    """Each feature's weight of evidence for stability: `weights[j]` at the points `grids[j]`."""
+    """Each feature's weight of evidence for stability: `weights[j]` at the points `grids[j]`.
+
+    `prior` is the log odds of stability before any feature is seen.
+    """
 
     grids: Floats
     weights: Floats
+    prior: float
 
     def log_odds(self, features: Floats) -> Floats:
         """The log odds of stability after Dempster's rule; a missing value is no evidence."""
         curves = zip(features.T, self.grids, self.weights, strict=True)
-        return np.nansum(
+        return self.prior + np.nansum(
             [np.interp(values, grid, weight) for values, grid, weight in curves], axis=0
         )
 
@@ -52,4 +56,6 @@ def fit_source(features: Floats, stable: Flags) -> DensitySource:
             for values, grid in zip(features.T, grids, strict=True)
         ]
     )
-    return DensitySource(grids, logs[:, 0] - logs[:, 1])
+    return DensitySource(
+        grids, logs[:, 0] - logs[:, 1], np.log((stable.sum() + 1) / ((~stable).sum() + 1))
+    )

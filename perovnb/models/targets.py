@@ -58,13 +58,17 @@ class Rehearsal:
         )
         self.questions = Questions(sites.iloc[self.rows], self.ions[self.rows], counts)
 
-# %% ../../nbs/models/targets.ipynb #5ce64a85
+# %% ../../nbs/models/targets.ipynb #cf42b185
 class Estimate(NamedTuple):
-    """A target's `value` before any floor, the `scale` of its error and the interval's `half_width`."""
+    """A target's `value` before any floor, the `scale` of its error and the interval's `half_width`.
+
+    `beyond` is the gate's probability that the compound lies above the seam, if there is a gate.
+    """
 
     value: Floats
     scale: Floats
     half_width: Floats
+    beyond: Floats | None
 
 
 FLOORS = {"e_hull": 0.0, "formation_energy": -np.inf, "dft_gap": 0.0, "a_pc": -np.inf}
@@ -72,45 +76,53 @@ FEWEST = 20  # values that a regression needs
 
 
 def _hints(
-    near: Floats, far: Floats | None, seam: float, energy: Floats | None, second: Floats | None
+    near: Floats, far: Floats | None, beyond: Floats | None, second: Floats | None
 ) -> Floats:
-    """The estimate, and then whatever else foretells its error. `energy` is None for e_hull itself."""
+    """The estimate, and then whatever else foretells its error."""
     value, others = near, []
-    if far is not None and energy is None:
-        value, others = np.where(far > seam, far, np.minimum(near, seam)), [abs(far - seam)]
-    elif far is not None and energy is not None:
-        value, others = np.where(energy > seam, far, near), [energy, abs(far - near)]
+    if far is not None and beyond is not None:
+        value, others = np.where(beyond > 0.5, far, near), [beyond, abs(far - near)]
     if second is not None:
         value = np.where(np.isnan(second), value, (value + np.maximum(second, 0) ** 2) / 2)
     return np.column_stack([value, *others])
 
-# %% ../../nbs/models/targets.ipynb #31237ed4
+
+def _to_own_side(near: Floats, far: Floats, seam: float) -> tuple[Floats, Floats]:
+    return np.minimum(near, seam), np.maximum(far, seam + 0.001)
+
+# %% ../../nbs/models/targets.ipynb #b3433e22
 @dataclass(frozen=True)
 class TargetModel:
-    """All that predicts one target. `far` is None without a seam, and `trees` except for e_hull."""
+    """All that predicts one target. `far` is None without a seam; only e_hull has `gate` and `trees`."""
 
     near: SiteRegression
     far: SiteRegression | None
     seam: float
+    gate: Trees | None
     trees: Trees | None
     errors: ErrorModel
 
-    def estimate(self, asked: Questions, basis: Encoding, energy: Floats | None = None) -> Estimate:
-        """The estimate for each question; every target but e_hull needs the estimated `energy`."""
+    def estimate(self, asked: Questions, basis: Encoding, beyond: Floats | None = None) -> Estimate:
+        """The estimate for each question; the other targets take `beyond` from that of e_hull."""
         near = self.near.predict(asked.encoding, basis)
         far = self.far.predict(asked.encoding, basis) if self.far else None
+        if self.gate and far is not None:
+            beyond = self.gate.predict(np.column_stack([physical_features(asked.sites), near, far]))
+            near, far = _to_own_side(near, far, self.seam)
         second = None
         if self.trees and asked.unseen.any():
             second = np.full(len(near), np.nan)
             second[asked.unseen] = self.trees.predict(physical_features(asked.sites[asked.unseen]))
-        return _with_errors(self.errors, asked, _hints(near, far, self.seam, energy, second))
+        return _with_errors(self.errors, asked, _hints(near, far, beyond, second), beyond)
 
 
-def _with_errors(errors: ErrorModel, asked: Questions, hints: Floats) -> Estimate:
+def _with_errors(
+    errors: ErrorModel, asked: Questions, hints: Floats, beyond: Floats | None
+) -> Estimate:
     scale = errors.scale(asked.known, hints)
-    return Estimate(hints[:, 0], scale, scale * errors.reach[asked.unseen.astype(int)])
+    return Estimate(hints[:, 0], scale, scale * errors.reach[asked.unseen.astype(int)], beyond)
 
-# %% ../../nbs/models/targets.ipynb #1d16ae35
+# %% ../../nbs/models/targets.ipynb #0d322010
 def _second_opinion(rehearsal: Rehearsal, e_hull: Floats) -> tuple[Trees, Floats]:
     """The trees, and their rehearsed answers in each fold that withholds an element (else NaN)."""
     features = physical_features(rehearsal.sites)
@@ -129,30 +141,49 @@ def _second_opinion(rehearsal: Rehearsal, e_hull: Floats) -> tuple[Trees, Floats
     return fit_without(rehearsal.rows[:0]), np.concatenate(answers)
 
 
-def fit_target(
-    name: str, table: pd.DataFrame, rehearsal: Rehearsal, seam: float, energy: Floats | None = None
-) -> tuple[TargetModel, Estimate]:
-    """Fit the column `name`, and return its rehearsed estimates too. `energy` is those of e_hull."""
-    y, floor = table[name].to_numpy(float), FLOORS[name]
-    beyond = table["e_hull"].to_numpy() > seam
+def _gate(rehearsal: Rehearsal, near: Floats, far: Floats, above: Flags) -> tuple[Trees, Floats]:
+    """The gate, learned from the random folds, and its rehearsed answers from gates that lack the row."""
+    rows = rehearsal.rows
+    features = np.column_stack([physical_features(rehearsal.sites)[rows], near, far])
+    random_folds, answers = np.arange(len(rows)) < len(above), np.empty(len(rows))
 
-    def fit(values: Floats, floor: float) -> tuple[SiteRegression, Floats]:
-        trend = name == "a_pc"
+    def fit_on(chosen: Flags) -> Trees:
+        return fit_trees(
+            features[chosen], above[rows[chosen]].astype(float), 400, 0.05, objective="binary"
+        )
+
+    for part in (rows % 4 == each for each in range(4)):
+        answers[part] = fit_on(random_folds & ~part).predict(features[part])
+    return fit_on(random_folds), answers
+
+# %% ../../nbs/models/targets.ipynb #ad373cd8
+def fit_target(
+    name: str, table: pd.DataFrame, rehearsal: Rehearsal, seam: float, beyond: Floats | None = None
+) -> tuple[TargetModel, Estimate]:
+    """Fit the column `name`, and return its rehearsed estimates too. `beyond` comes from e_hull's."""
+    y, floor = table[name].to_numpy(float), FLOORS[name]
+    above = table["e_hull"].to_numpy() > seam
+
+    def fit_without(rows: Flags) -> tuple[SiteRegression, Floats]:
+        values, trend = np.where(rows, np.nan, y), name == "a_pc"
         return fit_regression(
             rehearsal.basis, values, floor=floor, trend=trend, folds=rehearsal.folds
         )
 
-    far = far_answers = trees = second = None
-    split = min(np.isfinite(y[side]).sum() for side in (beyond, ~beyond)) >= FEWEST
-    near, near_answers = fit(np.where(beyond & split, np.nan, y), floor)
+    far = far_answers = gate = trees = second = None
+    split = min(np.isfinite(y[side]).sum() for side in (above, ~above)) >= FEWEST
+    near, near_answers = fit_without(above & split)
     if split:
-        far, far_answers = (
-            fit(y, seam) if name == "e_hull" else fit(np.where(beyond, y, np.nan), floor)
-        )
+        far, far_answers = fit_without(~above)
     if name == "e_hull":
         trees, second = _second_opinion(rehearsal, y)
-    hints = _hints(near_answers, far_answers, seam, energy, second)
+        if far_answers is not None:
+            gate, beyond = _gate(rehearsal, near_answers, far_answers, above)
+            near_answers, far_answers = _to_own_side(near_answers, far_answers, seam)
+    hints = _hints(near_answers, far_answers, beyond, second)
     asked, truth = rehearsal.questions, y[rehearsal.rows]
     rows = np.isfinite(truth)
     errors = fit_errors(asked.known[rows], hints[rows], truth[rows], asked.unseen[rows], floor)
-    return TargetModel(near, far, seam, trees, errors), _with_errors(errors, asked, hints)
+    return TargetModel(near, far, seam, gate, trees, errors), _with_errors(
+        errors, asked, hints, beyond
+    )
