@@ -159,7 +159,7 @@ def test_rows_keep_their_order_and_a_table_can_be_read_again():
     pd.testing.assert_frame_equal(read_compounds(table)[columns], table[columns])
     assert read_compounds([]).dtypes.equals(table.dtypes)
     with pytest.raises(ValueError, match="formula column"):
-        read_compounds(pd.DataFrame({"name": ["SrTiO3"]}))
+        read_compounds(pd.DataFrame({"yield": [0.5]}))
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from typing import Any
 
 import pandas as pd
 
-# %% ../../nbs/data/headings.ipynb #d746f5ff
+# %% ../../nbs/data/headings.ipynb #f6f209ee
 def _key(heading: Any) -> str:
     """A heading in lower case, without accents, spaces, punctuation or a unit in brackets."""
     bare = re.sub(r"[(\[].{0,40}", "", unicodedata.normalize("NFKD", str(heading)[:100]))
@@ -54,15 +54,15 @@ def looks_like_formula(cell: Any) -> bool:
     wordy = re.search(r"[a-z]{4}", text) and (" " in cell.strip() or not text.islower())
     return not wordy and bool(_FORMULA.fullmatch(text))
 
-# %% ../../nbs/data/headings.ipynb #c9b66bcb
+# %% ../../nbs/data/headings.ipynb #a68fbb43
 def _site_columns(headings: Iterable[Any]) -> dict[str, int]:
     """The place of each heading that names a site."""
     primes = {"B": "B1", "B'": "B2", "B′": "B2", "B’": "B2"}
     places: dict[str, int] = {}
     for place, heading in enumerate(headings):
         name = re.sub(r"(?i)[ _-]?site[ _-]?", "", str(heading).strip())
-        site = primes.get(name, name.upper())
-        if site in ("A", "B1", "B2", "X") and (site not in places or name == site):
+        site = primes.get(name.upper(), name.upper())
+        if site in ("A", "B1", "B2", "X") and (site not in places or name.isupper()):
             places[site] = place
     return dict(sorted(places.items()))
 
@@ -71,11 +71,21 @@ def _names_every_site(headings: Iterable[Any]) -> bool:
     return _site_columns(headings).keys() >= {"A", "B1", "X"}
 
 
+def _site_headings(table: pd.DataFrame) -> list[Any]:
+    """The headings, blank where a column holds numbers: `a` and `x` are often a length and a share."""
+
+    def holds_numbers(cells: pd.Series) -> bool:
+        starts = cells.dropna().head(200).astype(str).str.match(r"\s*[-+.\d]")
+        return bool(2 * starts.sum() > len(starts))
+
+    return ["" if holds_numbers(cells) else heading for heading, cells in table.items()]
+
+
 def _holds_symbols(cells: pd.Series) -> bool:
     symbols = cells.dropna().head(200).astype(str).str.fullmatch(r"\s*([A-Z][a-z]?[\d.]*)+\s*")
     return bool(2 * symbols.sum() > len(symbols))
 
-# %% ../../nbs/data/headings.ipynb #1a229c1d
+# %% ../../nbs/data/headings.ipynb #a846ee5e
 class NoCompoundsError(ValueError):
     """A table has no column that names compounds."""
 
@@ -86,7 +96,7 @@ def _is_named(heading: Any, column: Hashable) -> bool:
 
 def formula_column(table: pd.DataFrame, column: Hashable | None = None) -> int | None:
     """The place of the column of formulas in `table`, or None if site columns stand in for it."""
-    has_sites = _names_every_site(table.columns)
+    has_sites = _names_every_site(_site_headings(table))
     claims: dict[int, tuple[int, ...]] = {}
     for place, (heading, cells) in enumerate(table.items()):
         if column is not None:
@@ -114,7 +124,7 @@ def formula_column(table: pd.DataFrame, column: Hashable | None = None) -> int |
         f"Found no {wanted} among the headings {names}. {advice}, or give A, B1, B2 and X."
     )
 
-# %% ../../nbs/data/headings.ipynb #da9f8312
+# %% ../../nbs/data/headings.ipynb #e253804f
 _ENERGY, _LENGTH = ("eV/atom", "eV"), ("Å", "A", "Ang", "Angstrom")
 OVERRIDES = {
     **{f"charge_{site}": ("e",) for site in ("A", "B1", "B2", "X")},
@@ -129,6 +139,8 @@ TARGETS = {
 _SYNONYMS = {
     "energyabovehull": "ehull",
     "eabovehull": "ehull",
+    "chargeb": "chargeb1",
+    "radiusb": "radiusb1",
     "formationenergyperatom": "formationenergy",
 }
 _NO_VALUE = {"", "-", "--", "–", "—", "?", "na", "n/a", "#n/a", "nan", "none", "null"}
@@ -144,21 +156,22 @@ def as_number(cell: Any) -> Any:
     text = text.translate(str.maketrans(",−–", ".--"))
     return float(text) if re.fullmatch(r"[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?", text) else cell
 
-# %% ../../nbs/data/headings.ipynb #df12a779
+# %% ../../nbs/data/headings.ipynb #e50f8684
 def known_columns(
     table: pd.DataFrame, column: Hashable | None, quantities: dict[str, tuple[str, ...]]
 ) -> dict[str, int]:
     """The places in `table` of `formula`, the sites, and those of `quantities` that it has."""
     formula = formula_column(table, column)
     places = {} if formula is None else {"formula": formula}
-    for site, place in _site_columns(table.columns).items():
+    headings = _site_headings(table)
+    for site, place in _site_columns(headings).items():
         if place != formula and (
-            _names_every_site(table.columns) or _holds_symbols(table.iloc[:, place])
+            _names_every_site(headings) or _holds_symbols(table.iloc[:, place])
         ):
             places[site] = place
     names = {_key(name): name for name in quantities}
     for place, heading in enumerate(table.columns):
-        key = _key(heading)
+        key = _key(re.sub("['′’]", "2", str(heading)))
         if (name := names.get(_SYNONYMS.get(key, key))) is None:
             continue
         unit = re.search(r"[(\[](.*)[)\]]", str(heading))
@@ -172,7 +185,7 @@ def known_columns(
             )
     return places
 
-# %% ../../nbs/data/headings.ipynb #b1827e9d
+# %% ../../nbs/data/headings.ipynb #95406177
 def find_header(
     rows: Sequence[Sequence[Any]], column: Hashable | None = None
 ) -> tuple[tuple[int, ...], int] | None:
