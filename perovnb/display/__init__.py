@@ -1,0 +1,5 @@
+"""The style, sliders and progress bars that the rest shares."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

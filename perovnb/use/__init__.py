@@ -1,0 +1,5 @@
+"""Predict, screen, explain, sweep, and build structures."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

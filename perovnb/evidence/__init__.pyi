@@ -1,0 +1,9 @@
+from .batch import MassArray as MassArray
+from .batch import combine_batch as combine_batch
+from .combination import RULES as RULES
+from .combination import combine as combine
+from .decisions import decide as decide
+from .decisions import shortlist as shortlist
+from .mass import Mass as Mass
+from .mass import TotalConflictError as TotalConflictError
+from .tables import FusionTable as FusionTable

@@ -1,0 +1,12 @@
+from .cif_files import cif_text as cif_text
+from .cif_files import write_cifs as write_cifs
+from .explanation import Explanation as Explanation
+from .explanation import explain as explain
+from .prediction import predict as predict
+from .screening import screen as screen
+from .screening_plots import plot_gaps as plot_gaps
+from .screening_plots import plot_pairs as plot_pairs
+from .screening_plots import plot_periodic_table as plot_periodic_table
+from .structures import structure as structure
+from .sweeps import plot_sweep as plot_sweep
+from .sweeps import sweep as sweep
