@@ -6,6 +6,7 @@ project:
 format:
   html:
     css: styles.css
+    filters: [site.lua]
     toc: true
     html-math-method: mathml
     code-overflow: scroll
@@ -15,6 +16,7 @@ format:
 # nbdev.yml is left out: it would give the site a public address, and it has none.
 website:
   title: perovnb
+  bread-crumbs: false
   page-navigation: true
   search: true
   sidebar:
@@ -25,7 +27,8 @@ website:
         href: index.ipynb
       - section: The course
         contents:
-          - course.ipynb
+          - text: The path
+            href: course.ipynb
           - section: Density
             contents:
               - density/histograms.ipynb
@@ -74,6 +77,7 @@ website:
               - models/familiarity.ipynb
               - models/intervals.ipynb
               - models/targets.ipynb
+              - models/audit.ipynb
               - models/sources.ipynb
               - models/fusion.ipynb
               - models/distortions.ipynb

@@ -60,7 +60,8 @@ def docstring(thing):
 
 def entry(thing, path, level):
     """A function, constant or class, the last with its public methods and properties."""
-    yield f"{'#' * level} `{thing.name}` {{#{path}}}"
+    name = ".".join(path.split(".")[3:])  # A method's heading names its class.
+    yield f"{'#' * level} `{name}` {{#{path}}}"
     if thing.is_attribute and "property" not in thing.labels:
         value = str(thing.value)
         yield f"```python\n{thing.name} = {value if len(value) < 200 else '...'}\n```"
