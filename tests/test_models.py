@@ -29,7 +29,7 @@ SAVED = Path(__file__).parent / "saved"
 
 @pytest.fixture(scope="module")
 def made_up():
-    """Halides whose energy rises as the tolerance factor leaves 1, and whose size follows the radii."""
+    """Halides whose energy follows the tolerance factor, and whose size follows the radii."""
     elements = "Li Na K Ag Al Sc Y Sb Bi".split()
     sites = candidates("halide_double", A=["K", "Rb", "Cs"], B=elements)
     sites = sites.sample(frac=1, random_state=0).reset_index(drop=True)
@@ -61,11 +61,12 @@ def test_gradient_is_that_of_the_marginal_likelihood(made_up):
     assert 2 * gradient @ step == pytest.approx(loss(point + step) - loss(point - step), rel=1e-3)
 
 
-def test_noise_is_memorised_in_training_but_not_in_left_out_folds(made_up):
-    basis, y = encode(ion_array(read_compounds(made_up[:60]))), np.random.default_rng(0).random(60)
-    folds = np.array_split(np.arange(60), 6)
-    fitted, left_out = regression.fit_regression(basis, y, folds=folds)
-    assert abs(fitted.predict(basis, basis) - y).mean() < abs(left_out - y).mean() / 2
+def test_a_left_out_fold_loses_what_only_it_knows(made_up):
+    basis = encode(ion_array(read_compounds(made_up[:100])))
+    y = made_up["formula"][:100].str.contains("Bi").to_numpy(float)
+    fitted, left_out = regression.fit_regression(basis, y, folds=[np.flatnonzero(y)])
+    assert abs(fitted.predict(basis, basis) - y).max() < 0.1
+    assert left_out.max() < 0.5
 
 
 def test_a_fit_learns_and_its_intervals_cover(model, made_up):
@@ -128,7 +129,7 @@ def test_a_bad_table_is_refused_with_its_reason(made_up, change, reason):
 def test_bad_settings_and_an_unfitted_model():
     with pytest.raises(ValueError, match="family must be"):
         PerovskiteModel("halide")
-    with pytest.raises(ValueError, match="25 meV is 0.025"):
+    with pytest.raises(ValueError, match="eV/atom"):
         PerovskiteModel("oxide", threshold=25)
     with pytest.raises(ValueError, match="not fitted"):
         PerovskiteModel("oxide").predict("SrTiO3")

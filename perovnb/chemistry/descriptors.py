@@ -13,7 +13,7 @@ from .elements import element_table
 # %% auto #0
 __all__ = ['PAPER_PROPERTIES', 'paper_features']
 
-# %% ../../nbs/chemistry/descriptors.ipynb #3fa8e38a
+# %% ../../nbs/chemistry/descriptors.ipynb #081bf3e9
 PAPER_PROPERTIES = {
     "AN": "Z",
     "MN": "mendeleev_number",
@@ -30,14 +30,15 @@ def paper_features(sites: pd.DataFrame) -> pd.DataFrame:
     `B1` and its B is `B2`. In ABX3 both are the one B site. A site that holds a mixture or a
     molecule has a radius and a charge, and NaN for the rest.
     """
-    elements = element_table()
+    elements = element_table()[list(PAPER_PROPERTIES.values())]
 
     def column(prefix: str, site: str) -> pd.Series:
         values = sites[prefix + site]
         return values.where(values.notna(), sites[f"{prefix}B1"]) if site == "B2" else values
 
     features = {f"r_{site}": column("radius_", site) for site in SITES}
+    atoms = {site: elements.reindex(column("", site)).set_axis(sites.index) for site in SITES}
     for short, name in PAPER_PROPERTIES.items():
-        features |= {f"{short}_{site}": column("", site).map(elements[name]) for site in SITES}
+        features |= {f"{short}_{site}": atoms[site][name] for site in SITES}
     features |= {f"n_{site}": column("charge_", site) for site in SITES}
     return pd.DataFrame(features, dtype=float)

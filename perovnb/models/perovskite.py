@@ -29,7 +29,7 @@ from .trees import Trees
 # %% auto #0
 __all__ = ['COLUMNS', 'prediction_table', 'PerovskiteModel']
 
-# %% ../../nbs/models/perovskite.ipynb #07aaa792
+# %% ../../nbs/models/perovskite.ipynb #b6f75742
 _FIGURES = [
     "p_stable",
     "belief",
@@ -54,6 +54,7 @@ COLUMNS = [
 
 
 def _ordered(model: Fitted, sites: pd.DataFrame) -> pd.DataFrame:
+    sites = sites.sort_values(["B1", "B2"])  # a block costs in proportion to its pairs
     starts = progress(range(0, len(sites), 5000), "Predicting")
     blocks = [model.predict(sites.iloc[start : start + 5000]) for start in starts]
     return pd.concat(blocks) if blocks else pd.DataFrame()

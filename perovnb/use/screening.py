@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 # %% auto #0
 __all__ = ['ranked', 'screen']
 
-# %% ../../nbs/use/screening.ipynb #8d900cd3
+# %% ../../nbs/use/screening.ipynb #28198143
 def _check_limits(
     gap: tuple[float | None, float | None] | None,
     max_e_hull: float | None,
@@ -41,7 +41,7 @@ def _check_limits(
         raise ValueError(f"min_belief is from 0 to 1, not {min_belief}.")
     return low, high
 
-# %% ../../nbs/use/screening.ipynb #eff6ae48
+# %% ../../nbs/use/screening.ipynb #28709845
 def _within(
     table: pd.DataFrame, column: str, low: float | None = None, high: float | None = None
 ) -> pd.DataFrame:
@@ -60,7 +60,7 @@ def ranked(table: pd.DataFrame) -> pd.DataFrame:
     keys = ["belief", "p_stable", "e_hull", "formula"]
     return table.sort_values(keys, ascending=[False, False, True, True], ignore_index=True)
 
-# %% ../../nbs/use/screening.ipynb #fffaf7c2
+# %% ../../nbs/use/screening.ipynb #1aac041e
 def screen(
     family: str,
     *,
@@ -102,6 +102,7 @@ def screen(
     if (own := getattr(model, "family", family)) != family:
         raise ValueError(f"This model is for {own}, so it cannot screen {family}.")
     sites = candidates(family, A=A, B=B, X=X, exclude=exclude)
+    sites = sites.sort_values(["B1", "B2"])  # a block costs in proportion to its pairs
     blocks = [
         sites.iloc[n : n + 5000].reset_index(drop=True) for n in range(0, max(len(sites), 1), 5000)
     ]
