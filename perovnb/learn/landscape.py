@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 # %% auto #0
 __all__ = ['accuracy_landscape', 'plot_landscape']
 
-# %% ../../nbs/learn/landscape.ipynb #eb8b78d8
+# %% ../../nbs/learn/landscape.ipynb #6491b268
 def _all_chromosomes(fold: Fold) -> Floats:
     fold = copy(fold)  # its sweep is freed on return
     blocks = np.arange(len(SETTINGS)).reshape(-1, 64).tolist()
@@ -54,7 +54,7 @@ def accuracy_landscape(
         columns=pd.Index(GENE_KERNELS, name="kernel"),
     )
 
-# %% ../../nbs/learn/landscape.ipynb #078ee8b0
+# %% ../../nbs/learn/landscape.ipynb #a11e946c
 def plot_landscape(
     landscape: pd.DataFrame,
     history: History | None = None,
