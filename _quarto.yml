@@ -120,7 +120,6 @@ website:
       - section: Benchmarks
         contents:
           - benchmarks/perovskites.ipynb
-          - benchmarks/oxides.ipynb
           - benchmarks/screening.ipynb
           - benchmarks/uci.ipynb
           - benchmarks/speed.ipynb
@@ -165,6 +164,7 @@ website:
               - display/style.ipynb
               - display/sliders.ipynb
               - display/progress.ipynb
+              - display/stored.ipynb
       - section: Reference
         contents:
           - glossary.ipynb
