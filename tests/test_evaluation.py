@@ -15,6 +15,7 @@ from sklearn.model_selection import cross_val_predict, cross_validate
 from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import DecisionTreeClassifier
 
+from perovnb import screen
 from perovnb.learn.evaluation import evaluate, group_splits, repeated_splits, withheld_split
 from perovnb.learn.genetic_kde import GeneticKDEClassifier
 
@@ -104,3 +105,11 @@ def test_a_dask_cluster_breeds_like_a_serial_run(cluster):
     assert tasks_run(cluster) > before
     assert np.array_equal(spread.history_.mean_fitness, serial.history_.mean_fitness)
     assert np.array_equal(spread.predict_proba(X), serial.predict_proba(X))
+
+
+def test_a_dask_cluster_screens_like_a_serial_run(cluster):
+    serial, before = screen("halide_double", A=["Cs", "K"]), tasks_run(cluster)
+    with parallel_config(backend="dask"):
+        spread = screen("halide_double", A=["Cs", "K"], n_jobs=2)
+    assert tasks_run(cluster) > before + 1
+    pd.testing.assert_frame_equal(spread, serial)

@@ -16,9 +16,9 @@ from .perovskite import PerovskiteModel, prediction_table
 from .training import FAMILY
 
 # %% auto #0
-__all__ = ['shipped_model', 'answer', 'refit']
+__all__ = ['shipped_model', 'answer', 'answer_one', 'refit']
 
-# %% ../../nbs/models/answers.ipynb #93136efd
+# %% ../../nbs/models/answers.ipynb #eb05f867
 def _shipped_path(family: str) -> Path:
     return Path(perovnb.__file__).parent / "models" / "shipped" / f"{family}.npz"
 
@@ -36,6 +36,16 @@ def answer(sites: pd.DataFrame, model: PerovskiteModel | None = None) -> pd.Data
     needed = [family for family in FAMILY if (sites["family"] == family).any()]
     models = [model] if model else [shipped_model(family) for family in needed]
     return prediction_table(sites, {each.family: each.fitted for each in models})
+
+
+def answer_one(sites: pd.DataFrame, model: PerovskiteModel | None = None) -> pd.Series:
+    """The prediction for a site table of one compound; its `error`, if it has one, is raised."""
+    if len(sites) != 1:
+        raise ValueError(f"This takes one compound, not {len(sites)}.")
+    prediction = answer(sites, model).iloc[0]
+    if pd.notna(prediction["error"]):
+        raise ValueError(f"{str(prediction['input'])[:80]}: {prediction['error']}")
+    return prediction
 
 
 def refit(families: Iterable[str] | None = None) -> list[Path]:
