@@ -20,7 +20,7 @@ from .noise import Flags
 # %% auto #0
 __all__ = ['FREEDOM', 'LEVEL', 'circumstances', 'ErrorModel', 'chance_below', 'conformal_reach', 'fit_errors']
 
-# %% ../../nbs/models/intervals.ipynb #dc87e79e
+# %% ../../nbs/models/intervals.ipynb #d2c9c213
 def circumstances(ions: Floats, counts: pd.DataFrame, balanced: Flags) -> sparse.csr_array:
     """What is known about each compound before its value is: its support and its elements."""
     unseen = counts[SINGLE].to_numpy() == 0
@@ -69,7 +69,7 @@ def chance_below(limit: float | Floats, estimate: Floats, scale: Floats) -> Floa
     """The probability that the true value is at most `limit`."""
     return stdtr(FREEDOM, (limit - estimate) / scale)
 
-# %% ../../nbs/models/intervals.ipynb #7073d839
+# %% ../../nbs/models/intervals.ipynb #c727b22d
 def _fit_effects(design: sparse.csr_array, errors: Floats, censored: Flags) -> Floats:
     """The effects, and last a constant, that make `errors` most likely."""
     from scipy.optimize import minimize
