@@ -11,7 +11,7 @@ import pandas as pd
 
 from ..data.public import fetch
 
-# %% ../../nbs/models/datasets.ipynb #3b1337f0
+# %% ../../nbs/models/datasets.ipynb #0f7f40b1
 def _materials_project() -> pd.DataFrame:
     """Every A2BB'X6 entry with its sites, lowest in energy first."""
     raw = pd.read_csv(fetch("A2B1C1D6_data.csv"))
@@ -64,7 +64,7 @@ def _double_perovskites(family: str) -> pd.DataFrame:
     repeated = table[["A", "X"]].assign(pair=pair).duplicated()
     return table[~repeated].drop(columns="space_group").sort_index()
 
-# %% ../../nbs/models/datasets.ipynb #a2cd1125
+# %% ../../nbs/models/datasets.ipynb #ee4f21cd
 def _oxides() -> pd.DataFrame:
     raw = pd.read_csv(fetch("wolverton_oxides.csv"), na_values="-").dropna(
         subset="Lowest distortion"

@@ -46,7 +46,7 @@ def ion_array(sites: pd.DataFrame) -> Floats:
     ions[single, B2] = ions[single, B1]
     return ions
 
-# %% ../../nbs/models/encoding.ipynb #542ce021
+# %% ../../nbs/models/encoding.ipynb #83eab48a
 _ATOMIC = [
     "electronegativity",
     "mendeleev_number",

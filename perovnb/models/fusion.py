@@ -48,7 +48,7 @@ class Testimony:
         yes, no = (np.column_stack(parts) for parts in zip(energy, odds, strict=True))
         return MassArray(np.stack([yes, no, np.maximum(1 - yes - no, 0)], axis=-1), SETS)
 
-# %% ../../nbs/models/fusion.ipynb #a878706a
+# %% ../../nbs/models/fusion.ipynb #40305d70
 @dataclass(frozen=True)
 class Fusion:
     """`reliability` by source; `calibration` is a slope and an intercept at familiarity 0, and at 1."""
@@ -86,7 +86,7 @@ def _calibrated(odds: Floats, calibration: Floats, said: Testimony) -> Floats:
 def _log_odds(masses: MassArray, kept: Floats) -> Floats:
     return logit(np.clip(combine_batch(masses.discount(kept))[0].pignistic()[:, 0], 1e-9, 1 - 1e-9))
 
-# %% ../../nbs/models/fusion.ipynb #ceaebf3f
+# %% ../../nbs/models/fusion.ipynb #76d18b8f
 def fit_fusion(said: Testimony, stable: Flags, heard: ArrayLike = (True, True, True)) -> Fusion:
     """Learn from rehearsed testimony and the truth. A source that is not `heard` has no reliability."""
     from scipy.optimize import minimize

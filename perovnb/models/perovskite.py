@@ -29,7 +29,7 @@ from .trees import Trees
 # %% auto #0
 __all__ = ['COLUMNS', 'prediction_table', 'PerovskiteModel']
 
-# %% ../../nbs/models/perovskite.ipynb #b6f75742
+# %% ../../nbs/models/perovskite.ipynb #4a9ded6c
 _FIGURES = [
     "p_stable",
     "belief",
@@ -69,7 +69,7 @@ def _family_columns(model: Fitted, sites: pd.DataFrame) -> list[pd.DataFrame]:
         parts.append(mix(members, predicted, model.family))
     return parts
 
-# %% ../../nbs/models/perovskite.ipynb #5cb2ee1b
+# %% ../../nbs/models/perovskite.ipynb #997806cb
 def prediction_table(sites: pd.DataFrame, models: Mapping[str, Fitted]) -> pd.DataFrame:
     """The prediction table of a site table, from one fitted model for each family."""
     sites = sites.reset_index(drop=True)
@@ -93,7 +93,7 @@ def prediction_table(sites: pd.DataFrame, models: Mapping[str, Fitted]) -> pd.Da
         table[name] = table[name].astype("str").where(table[name].notna())
     return table
 
-# %% ../../nbs/models/perovskite.ipynb #d0565569
+# %% ../../nbs/models/perovskite.ipynb #bfc449f0
 _PARTS = (TargetModel, SiteRegression, ErrorModel, Trees, DensitySource, Fusion, DistortionModel)
 
 

@@ -57,7 +57,7 @@ class _Observations:
         self.values = (self.values / self.variances + values / variances) / precision
         self.variances = 2 / precision
 
-# %% ../../nbs/models/regression.ipynb #86e25c39
+# %% ../../nbs/models/regression.ipynb #5c646f38
 def _gradient(parameters: Parameters, basis: Encoding, seen: _Observations) -> Parameters:
     """The gradient of the loss for the kernel and for the noise. It also updates the stand-ins."""
     from autograd import builtins, grad, make_vjp

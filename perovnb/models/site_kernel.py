@@ -72,7 +72,7 @@ def initial_parameters(basis: Encoding) -> Parameters:
         for name, on_b in TERMS.items()
     }
 
-# %% ../../nbs/models/site_kernel.ipynb #82e59383
+# %% ../../nbs/models/site_kernel.ipynb #423b4cd9
 def _pick(likeness: Floats, left: Ints, right: Ints) -> Floats:
     return likeness.take(right, axis=1).take(left, axis=0)
 

@@ -21,7 +21,7 @@ def end_member_sites(sites: pd.DataFrame) -> pd.DataFrame:
     named = pd.DataFrame(members.tolist(), columns=["share", *SITES])
     return read_compounds(named).assign(share=named["share"], owner=members.index)
 
-# %% ../../nbs/models/solutions.ipynb #559dca53
+# %% ../../nbs/models/solutions.ipynb #c0c4d234
 def mix(members: pd.DataFrame, predicted: pd.DataFrame, family: str) -> pd.DataFrame:
     """The model's columns for each owner of `members`, from what is `predicted` for those."""
     owner = members["owner"]

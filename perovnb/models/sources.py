@@ -18,7 +18,7 @@ from .noise import Flags
 # %% auto #0
 __all__ = ['source_features', 'DensitySource', 'fit_source']
 
-# %% ../../nbs/models/sources.ipynb #f8ff3665
+# %% ../../nbs/models/sources.ipynb #b85106b4
 def source_features(sites: pd.DataFrame) -> dict[str, Floats]:
     """What each density source sees of a site table. τ enters as 1/τ, since it has no upper bound."""
     geometry = sites[["tolerance_factor", "octahedral_factor"]].assign(
@@ -26,7 +26,7 @@ def source_features(sites: pd.DataFrame) -> dict[str, Floats]:
     )
     return {"KDE": paper_features(sites).to_numpy(), "geometry": geometry.to_numpy()}
 
-# %% ../../nbs/models/sources.ipynb #d255b662
+# %% ../../nbs/models/sources.ipynb #2c0ac932
 @dataclass(frozen=True)
 class DensitySource:
     """Each feature's weight of evidence for stability: `weights[j]` at the points `grids[j]`.

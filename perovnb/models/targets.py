@@ -24,7 +24,7 @@ from .trees import Trees, fit_trees
 # %% auto #0
 __all__ = ['FLOORS', 'FEWEST', 'Questions', 'ask', 'Rehearsal', 'Estimate', 'TargetModel', 'fit_target']
 
-# %% ../../nbs/models/targets.ipynb #da404ea7
+# %% ../../nbs/models/targets.ipynb #378a5062
 class Questions:
     """The ordered compounds of a site table, with their support `counts` in a training table."""
 
@@ -58,7 +58,7 @@ class Rehearsal:
         )
         self.questions = Questions(sites.iloc[self.rows], self.ions[self.rows], counts)
 
-# %% ../../nbs/models/targets.ipynb #cf42b185
+# %% ../../nbs/models/targets.ipynb #bcec50e4
 class Estimate(NamedTuple):
     """A target's `value` before any floor, the `scale` of its error and the interval's `half_width`.
 
@@ -90,7 +90,7 @@ def _hints(
 def _to_own_side(near: Floats, far: Floats, seam: float) -> tuple[Floats, Floats]:
     return np.minimum(near, seam), np.maximum(far, seam + 0.001)
 
-# %% ../../nbs/models/targets.ipynb #b3433e22
+# %% ../../nbs/models/targets.ipynb #804191a7
 @dataclass(frozen=True)
 class TargetModel:
     """All that predicts one target. `far` is None without a seam; only e_hull has `gate` and `trees`."""
@@ -122,7 +122,7 @@ def _with_errors(
     scale = errors.scale(asked.known, hints)
     return Estimate(hints[:, 0], scale, scale * errors.reach[asked.unseen.astype(int)], beyond)
 
-# %% ../../nbs/models/targets.ipynb #0d322010
+# %% ../../nbs/models/targets.ipynb #e649640c
 def _second_opinion(rehearsal: Rehearsal, e_hull: Floats) -> tuple[Trees, Floats]:
     """The trees, and their rehearsed answers in each fold that withholds an element (else NaN)."""
     features = physical_features(rehearsal.sites)
@@ -156,7 +156,7 @@ def _gate(rehearsal: Rehearsal, near: Floats, far: Floats, above: Flags) -> tupl
         answers[part] = fit_on(random_folds & ~part).predict(features[part])
     return fit_on(random_folds), answers
 
-# %% ../../nbs/models/targets.ipynb #ad373cd8
+# %% ../../nbs/models/targets.ipynb #4bbbbbde
 def fit_target(
     name: str, table: pd.DataFrame, rehearsal: Rehearsal, seam: float, beyond: Floats | None = None
 ) -> tuple[TargetModel, Estimate]:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 # %% auto #0
 __all__ = ['Compounds', 'as_table', 'predict']
 
-# %% ../../nbs/use/prediction.ipynb #3fe4c0e9
+# %% ../../nbs/use/prediction.ipynb #b743408b
 Compounds: TypeAlias = str | os.PathLike[str] | Iterable[str] | dict[str, Any] | pd.DataFrame
 
 
@@ -57,7 +57,7 @@ def _beside(own: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
         names.append(name)
     return pd.concat([own.set_axis(names, axis=1).reset_index(drop=True), results], axis=1)
 
-# %% ../../nbs/use/prediction.ipynb #70c97adc
+# %% ../../nbs/use/prediction.ipynb #4f1ce1e1
 def predict(
     compounds: Compounds,
     *,
