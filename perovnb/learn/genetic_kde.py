@@ -96,7 +96,7 @@ class WeightFitness:
     def __call__(self, population: Floats) -> Floats:
         return self.by_fold(population).mean(axis=0)
 
-# %% ../../nbs/learn/genetic_kde.ipynb #ef58a0ab
+# %% ../../nbs/learn/genetic_kde.ipynb #819c3e28
 class GeneticKDEClassifier(EvidenceDecisions):
     """The KDE evidence classifier, with its kernel, bandwidth and weights found by genetic search.
 
