@@ -211,3 +211,13 @@ def test_tau_from_formulas_alone_on_the_experimental_table():
     table = load_experimental()
     expected = read_compounds(table["formula"])["tau"] < TAU_LIMIT
     assert (expected == table["is_perovskite"]).mean() >= 0.91
+
+
+@pytest.mark.parametrize("nothing", ["NA", "N/A", "-", "none"])
+def test_a_site_cell_that_says_none_is_not_sodium(nothing):
+    assert read(A="Na", B1="Nb", B2=nothing, X="O")["formula"] == "NaNbO3"
+
+
+def test_na_in_a_row_of_capitals():
+    assert read(A="NA", B1="NB", X="O")["formula"] == "NaNbO3"
+    assert "write Na for sodium" in read(A="K", B1="W", B2="NA", X="O")["error"]

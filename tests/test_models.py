@@ -96,10 +96,21 @@ def test_a_table_on_one_side_of_the_threshold(made_up, threshold, verdict):
 
 
 def test_unseen_elements_and_unbalanced_charges_widen_the_ignorance(model):
-    result = model.predict(["Cs2NaAlF6", "Cs2NaGaF6", "Cs2NaLiF6"])
+    result = model.predict(["K2NaYCl6", "K2NaLaCl6", "K2NaLiCl6"])
     usual, unseen, unbalanced = result.eval("plausibility - belief")
     assert usual < min(unseen, unbalanced)
-    assert "Ga on B" in result["note"][1] and "balance" in result["note"][2]
+    assert "La on B" in result["note"][1] and "balance" in result["note"][2]
+
+
+def test_a_table_with_one_a_element_and_cells_for_sizes(made_up):
+    caesium = made_up[made_up["formula"].str.startswith("Cs")][:40]
+    table = caesium.assign(cell_a=2 * caesium["a_pc"]).drop(columns="a_pc")
+    fitted = PerovskiteModel("halide_double").fit(table)
+    known, blind = fitted.predict({"formula": [table["formula"].iloc[0], "K2NaAlF6"]}).iloc
+    assert known["a_pc"] == pytest.approx(caesium["a_pc"].iloc[0], abs=0.02)
+    assert blind[["verdict", "belief", "plausibility"]].tolist() == ["undecided", 0, 1]
+    assert blind[["e_hull", "a_pc", "crystal_system"]].isna().all() and "K on A" in blind["note"]
+    assert explain("K2NaAlF6", model=fitted).evidence is None
 
 
 def test_rows_that_a_model_cannot_answer(model):
@@ -119,6 +130,7 @@ def test_rows_that_a_model_cannot_answer(model):
         (lambda t: t.assign(formula=t["formula"].mask(t.index == 0, "Cs2AgXxBr6")), "row 1.*Xx"),
         (lambda t: t.assign(formula=t["formula"].mask(t.index == 0, "Cs2AgBiBr3I3")), "ordered"),
         (lambda t: t.sample(15_001, replace=True, random_state=0), "at most 15,000"),
+        (lambda t: t[:0], "at least 20"),
     ],
 )
 def test_a_bad_table_is_refused_with_its_reason(made_up, change, reason):
@@ -181,8 +193,8 @@ def test_shipped_answers_keep_the_tables_promises(family):
     assert table.eval("0 <= belief <= p_stable <= plausibility <= 1").all()
     assert ((table["verdict"] == "stable") == (table["belief"] > 0.5)).all()
     assert ((table["verdict"] == "unstable") == (table["plausibility"] < 0.5)).all()
-    assert (table.query("verdict == 'stable'")["e_hull_low"] <= 0.025).all()
-    assert (table.query("verdict == 'unstable'")["e_hull_high"] > 0.025).all()
+    assert (table.query("verdict == 'stable'")["e_hull"] <= 0.025).all()
+    assert (table.query("verdict == 'unstable'")["e_hull"] > 0.025).all()
     for name in ("e_hull", "formation_energy", "dft_gap", "a_pc"):
         assert table.eval(f"{name}_low <= {name} <= {name}_high and {name}_low < {name}_high").all()
     assert (table[["e_hull_low", "dft_gap_low"]] >= 0).all(axis=None)
@@ -224,5 +236,6 @@ def test_explain_shows_the_neighbours_dft_values():
 def test_explain_without_a_model_or_a_perovskite():
     why = explain("CsPbI3")
     assert why.evidence is None and "no model" in str(why) and "<table" in why._repr_html_()
+    assert "<img" in explain("La0.5Sr0.5MnO3")._repr_html_()
     with pytest.raises(ValueError, match="perovskite"):
         explain("NaCl")

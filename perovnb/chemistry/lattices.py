@@ -15,15 +15,14 @@ from .sites import Sites
 # %% auto #0
 __all__ = ['UNITS_PER_CELL', 'TILT_RANGE', 'Positions', 'tilt', 'single_positions', 'double_positions', 'build_structure']
 
-# %% ../../nbs/chemistry/lattices.ipynb #119548d6
+# %% ../../nbs/chemistry/lattices.ipynb #245db8b3
 UNITS_PER_CELL = {"cubic": 1, "tetragonal": 1, "rhombohedral": 2, "orthorhombic": 4}
-TILT_RANGE = (0.08, 0.3)
+TILT_RANGE = (0.07, 0.3)
 
 
-def tilt(bond: float, a_pc: float) -> float:
-    """The tangent of the tilt about each cube axis that lets B-X bonds keep their length (Å)."""
-    stretch = max((2 * bond / a_pc) ** 2 - 1, 0)
-    return float(np.clip(np.sqrt(stretch / 2), *TILT_RANGE))
+def tilt(tolerance: float) -> float:
+    """The tangent of the tilt about each cube axis, for a compound with this tolerance factor."""
+    return float(np.clip(0.7 * np.sqrt(max(1 - tolerance, 0)), *TILT_RANGE))
 
 # %% ../../nbs/chemistry/lattices.ipynb #77feb148
 Positions = list[tuple[str, tuple[float, float, float]]]
@@ -56,9 +55,13 @@ def double_positions(bond_1: float, bond_2: float) -> tuple[str, Positions]:
     cations: Positions = [("A", (0.25, 0.25, 0.25)), ("B1", (0, 0, 0)), ("B2", (0.5, 0.5, 0.5))]
     return "Fm-3m", [*cations, ("X", anion)]
 
-# %% ../../nbs/chemistry/lattices.ipynb #37a3609d
+# %% ../../nbs/chemistry/lattices.ipynb #818dc1f6
 def build_structure(
-    sites: Sites, crystal_system: str, cell: Sequence[float], bonds: Sequence[float]
+    sites: Sites,
+    crystal_system: str,
+    cell: Sequence[float],
+    bonds: Sequence[float],
+    tolerance: float = 1.0,
 ) -> Structure:
     """A perovskite with `sites` in the given cell; a mixed site gets partial occupancies.
 
@@ -70,6 +73,8 @@ def build_structure(
         An orthorhombic cell has its long edge last.
     bonds : one length in Å for each B site
         The B-X distances to aim for, such as sums of ionic radii.
+    tolerance : float
+        Goldschmidt's factor, which sets the tilt.
     """
     systems = ["cubic"] if sites.B2 else list(UNITS_PER_CELL)
     if crystal_system not in systems:
@@ -80,8 +85,7 @@ def build_structure(
     elif crystal_system == "tetragonal":  # in a tall cell, B keeps one apical bond and loses one
         group, positions = single_positions(crystal_system, max(0.04, 0.5 - bonds[0] / cell[2]))
     else:
-        a_pc = np.cbrt(lattice.volume / UNITS_PER_CELL[crystal_system])
-        group, positions = single_positions(crystal_system, tilt(bonds[0], a_pc))
+        group, positions = single_positions(crystal_system, tilt(tolerance))
     fractions = [filling / max(sites.filling) for filling in sites.filling]
     filled = dict(zip(Sites._fields, fractions, strict=False))
     species = [

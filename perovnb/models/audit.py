@@ -27,8 +27,9 @@ from perovnb.models.targets import (
 # %% auto #0
 __all__ = ['Models', 'Estimates', 'fit_all', 'estimate_all', 'audit', 'fit_audited']
 
-# %% ../../nbs/models/audit.ipynb #9e91301e
-Models, Estimates = dict[str, TargetModel], dict[str, Estimate]
+# %% ../../nbs/models/audit.ipynb #a73457f4
+Models = dict[str, TargetModel]
+Estimates = dict[str, Estimate]
 
 
 def fit_all(
@@ -52,7 +53,7 @@ def estimate_all(models: Models, asked: Questions, basis: Encoding) -> Estimates
         )
     return estimates
 
-# %% ../../nbs/models/audit.ipynb #c73d90db
+# %% ../../nbs/models/audit.ipynb #4d2af0f4
 def audit(sites: pd.DataFrame, table: pd.DataFrame, seam: float) -> dict[str, float]:
     """For each target, how much too narrow a fit's intervals are on rows that it never saw."""
     exam = np.random.default_rng(1).permutation(len(table)) % 4 == 0
@@ -71,7 +72,9 @@ def audit(sites: pd.DataFrame, table: pd.DataFrame, seam: float) -> dict[str, fl
     ).items():
         truth = table[name][exam].to_numpy()
         parts = truth - estimate.value, truth <= FLOORS[name], estimate.half_width
-        factors[name] = max(conformal_reach(*(part[np.isfinite(truth)] for part in parts)), 1)
+        factors[name] = np.clip(
+            conformal_reach(*(part[np.isfinite(truth)] for part in parts)), 1, 2.5
+        )
     return factors
 
 

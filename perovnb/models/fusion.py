@@ -48,7 +48,7 @@ class Testimony:
         yes, no = (np.column_stack(parts) for parts in zip(energy, odds, strict=True))
         return MassArray(np.stack([yes, no, np.maximum(1 - yes - no, 0)], axis=-1), SETS)
 
-# %% ../../nbs/models/fusion.ipynb #40305d70
+# %% ../../nbs/models/fusion.ipynb #67aaf51e
 @dataclass(frozen=True)
 class Fusion:
     """`reliability` by source; `calibration` is a slope and an intercept at familiarity 0, and at 1."""
@@ -69,6 +69,9 @@ class Fusion:
             fused.belief({"stable"}),
             np.minimum(fused.plausibility({"stable"}), 1),
         )
+        if self.reliability[0] > 0:
+            belief = np.where(said.gap < 0, np.minimum(belief, 0.5), belief)
+            plausibility = np.where(said.gap >= 0, np.maximum(plausibility, 0.5), plausibility)
         odds = _log_odds(said.masses(cautious=False), self.reliability)
         p = np.clip(expit(_calibrated(odds, self.calibration, said)), belief, plausibility)
         verdict = np.select([belief > 0.5, plausibility < 0.5], ["stable", "unstable"], "undecided")

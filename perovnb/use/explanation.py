@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 # %% auto #0
 __all__ = ['plot_evidence', 'Explanation', 'explain']
 
-# %% ../../nbs/use/explanation.ipynb #e9fb2d12
+# %% ../../nbs/use/explanation.ipynb #3bcf432f
 _MASSES = ["stable", "unstable", "either"]
 
 
@@ -41,8 +41,13 @@ def _evidence(model: Fitted, sites: pd.DataFrame) -> tuple[pd.DataFrame, float]:
     fusion, (_, said) = model.fusion, model.hear(ask(sites, model.ions))
     kept = fusion.discounts(said)
     masses = said.masses().discount(kept)
-    fused, conflict = combine_batch(masses)
-    table = pd.DataFrame([*masses.values[0], fused.values[0]], [*SOURCES, "fused"], _MASSES)
+    _, conflict = combine_batch(masses)
+    belief, plausibility = fusion.judge(said).loc[0, ["belief", "plausibility"]]
+    table = pd.DataFrame(
+        [*masses.values[0], [belief, 1 - plausibility, plausibility - belief]],
+        [*SOURCES, "fused"],
+        _MASSES,
+    )
     silenced = [
         replace(fusion, reliability=fusion.reliability * heard)
         for heard in 1 - np.eye(len(SOURCES))
@@ -87,7 +92,7 @@ def _summary(prediction: pd.Series) -> list[str]:
             lines.append(line.format(**known))
     return lines
 
-# %% ../../nbs/use/explanation.ipynb #e66a7c46
+# %% ../../nbs/use/explanation.ipynb #da9b4899
 @dataclass(frozen=True, eq=False, repr=False)
 class Explanation:
     """A row of the prediction table and its reasons. A part that does not apply is None."""
@@ -108,18 +113,22 @@ class Explanation:
         }
         return {title: table.round(3) for title, table in tables.items() if table is not None}
 
+    def _masses(self) -> pd.DataFrame | None:
+        if self.end_members is None or self.end_members["belief"].isna().all():
+            return self.evidence
+        belief, plausibility = self.end_members["belief"], self.end_members["plausibility"]
+        return pd.concat(
+            [belief, 1 - plausibility, plausibility - belief], axis=1, keys=_MASSES
+        ).dropna()
+
     def plot(self, ax: Axes | None = None) -> Axes:
         """The evidence as bars; for a solid solution, that of each end member."""
-        if self.evidence is not None:
-            return plot_evidence(self.evidence, ax)
-        if self.end_members is None or self.end_members["belief"].isna().all():
+        if (masses := self._masses()) is None:
             raise ValueError(
                 f"No model covers {self.prediction['formula']}, so there is no evidence to draw."
             )
-        belief, plausibility = self.end_members["belief"], self.end_members["plausibility"]
-        masses = pd.concat([belief, 1 - plausibility, plausibility - belief], axis=1, keys=_MASSES)
-        ax = plot_evidence(masses.dropna(), ax)
-        ax.set_ylabel("end member")
+        ax = plot_evidence(masses, ax)
+        ax.set_ylabel("source" if self.end_members is None else "end member")
         return ax
 
     def __repr__(self) -> str:
@@ -135,7 +144,7 @@ class Explanation:
             f"<p><em>{title}</em></p>{table.to_html(na_rep='', border=0)}"
             for title, table in self._tables().items()
         ]
-        if self.evidence is not None:
+        if self._masses() is not None:
             parts.append(
                 as_html(
                     cast("Figure", self.plot().figure),
@@ -144,7 +153,7 @@ class Explanation:
             )
         return f"<div>{''.join(parts)}</div>"
 
-# %% ../../nbs/use/explanation.ipynb #dbdff26c
+# %% ../../nbs/use/explanation.ipynb #c4908e66
 def explain(formula: str | pd.DataFrame, model: PerovskiteModel | None = None) -> Explanation:
     """The reasons for one compound's prediction.
 
@@ -172,7 +181,7 @@ def explain(formula: str | pd.DataFrame, model: PerovskiteModel | None = None) -
         return Explanation(
             prediction, understood, end_members=table.set_index("formula").rename_axis(None)
         )
-    if row["family"] == "other":
+    if pd.isna(prediction["e_hull"]):
         return Explanation(prediction, understood)
     fitted = (model or shipped_model(row["family"])).fitted
     neighbours = nearest_compounds(fitted, sites, public=model is None)

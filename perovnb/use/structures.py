@@ -33,7 +33,7 @@ def _cell(predicted: pd.Series, double: bool) -> tuple[str, list[float], bool]:
         return "cubic", [edge, edge, edge, 90, 90, 90], assumed
     return predicted["crystal_system"], predicted[_CELL].tolist(), False
 
-# %% ../../nbs/use/structures.ipynb #7b366b0e
+# %% ../../nbs/use/structures.ipynb #ee3447e3
 def structure(formula: str | pd.DataFrame, model: PerovskiteModel | None = None) -> Structure:
     """The compound in its predicted cell: a starting point for DFT, not a relaxed structure.
 
@@ -61,7 +61,7 @@ def structure(formula: str | pd.DataFrame, model: PerovskiteModel | None = None)
     sites, _ = given_sites(ions["formula"], named)
     system, cell, assumed = _cell(predicted, bool(sites.B2))
     bonds = ions[["radius_B1", "radius_B2"]].dropna() + ions["radius_X"]
-    crystal = build_structure(sites, system, cell, bonds.tolist())
+    crystal = build_structure(sites, system, cell, bonds.tolist(), ions["tolerance_factor"])
     ideal = assumed or ions["family"] == "halide_double"
     kind = "the ideal cubic cell, with no distortion predicted" if ideal else "the predicted cell"
     note = f"{kind}; a starting point for DFT, to be relaxed"
