@@ -46,7 +46,7 @@ def repeated_splits(
     kind = RepeatedStratifiedKFold if stratify else RepeatedKFold
     return list(kind(n_splits=n_splits, n_repeats=n_repeats, random_state=random_state).split(y, y))
 
-# %% ../../nbs/learn/evaluation.ipynb #6825edff
+# %% ../../nbs/learn/evaluation.ipynb #1a501852
 def classification_metrics(
     truth: ArrayLike, predicted: ArrayLike, positive: Any = None
 ) -> dict[str, float]:
@@ -59,6 +59,7 @@ def classification_metrics(
         truth,
         predicted,
         labels=None if macro else [positive],
+        average=None,
         zero_division=0 if macro else np.nan,
     )
     names = [f"macro {name}" if macro else name for name in ("precision", "recall", "F1")]

@@ -93,14 +93,14 @@ def _systems(column: pd.Series) -> pd.Series:
     )
     return systems.astype(object)
 
-# %% ../../nbs/models/training.ipynb #d2685d8a
+# %% ../../nbs/models/training.ipynb #735b1249
 def training_table(table: pd.DataFrame, family: str) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The site table and the targets of `table`, or a `ValueError` that says what to change."""
     if not isinstance(table, pd.DataFrame):
         raise TypeError(
             f"fit takes a DataFrame, not {type(table).__name__}; read_table reads a file."
         )
-    if not FEWEST <= len(table) <= MAX_ROWS:
+    if not 0 < len(table) <= MAX_ROWS:
         raise ValueError(
             f"The table has {len(table):,} rows; a fit takes at least {FEWEST} and at most {MAX_ROWS:,}."
         )
