@@ -48,6 +48,13 @@ def test_stored_outputs_are_tidy(path):
         assert not LITTER.search(output.get("text") or output.data.get("text/plain", ""))
 
 
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=name)
+def test_the_first_cell_holds_only_a_title_and_a_purpose(path):
+    """nbdev turns that cell into front matter, and drops any other text from the site."""
+    first = nbformat.read(path, as_version=4).cells[0].source
+    assert re.fullmatch(r"# .+\n(\n> .+)+", first.strip())
+
+
 def test_exports_are_in_step_with_the_notebooks(tmp_path):
     def modules(root):
         paths = root.glob("perovnb/**/*.py")
