@@ -20,7 +20,7 @@ from .site_kernel import factors
 # %% auto #0
 __all__ = ['nearest_compounds']
 
-# %% ../../nbs/models/neighbours.ipynb #e1f416a0
+# %% ../../nbs/models/neighbours.ipynb #35a45202
 def _published(family: str, found: pd.DataFrame) -> pd.DataFrame:
     """The DFT values of the compounds that a site table lists; no columns if the table is not here."""
     if not at_hand("wolverton_oxides.csv" if family == "oxide" else "A2B1C1D6_data.csv"):
@@ -36,11 +36,9 @@ def _published(family: str, found: pd.DataFrame) -> pd.DataFrame:
     values = table.set_index(key(table)).reindex(key(found))[["e_hull", "dft_gap", "a_pc"]]
     return values.add_prefix("DFT ").set_axis(found.index)
 
-# %% ../../nbs/models/neighbours.ipynb #a5ac0dcc
-def nearest_compounds(
-    model: Fitted, sites: pd.DataFrame, public: bool = False, count: int = 5
-) -> pd.DataFrame:
-    """The training compounds nearest to the first row of `sites`; if `public`, with their DFT values.
+# %% ../../nbs/models/neighbours.ipynb #03ce214e
+def nearest_compounds(model: Fitted, sites: pd.DataFrame, public: bool = False) -> pd.DataFrame:
+    """The five training compounds nearest to the first row of `sites`; if `public`, with their DFT values.
 
     `distance` is in standard deviations of the training energies.
     """
@@ -50,7 +48,7 @@ def nearest_compounds(
     own = sum(f.diagonal()[both.frame] * p.diagonal()[both.pair] for f, p in terms)
     shared = sum(f[both.frame[0], both.frame] * p[both.pair[0], both.pair] for f, p in terms)
     distance = np.sqrt(np.maximum(np.asarray(own)[0] + own - 2 * shared, 0))[1:]
-    rows = np.argsort(distance, kind="stable")[:count]
+    rows = np.argsort(distance, kind="stable")[:5]
     named = pd.DataFrame(symbols(model.ions[rows, :, NUMBER]), columns=list(SITES))
     found = read_compounds(named.drop(columns="B2") if model.family == "oxide" else named)
     table = pd.DataFrame({"distance": distance[rows]})

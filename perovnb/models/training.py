@@ -19,7 +19,7 @@ from .targets import FEWEST, FLOORS
 # %% auto #0
 __all__ = ['FAMILY', 'MAX_ROWS', 'Family', 'training_table']
 
-# %% ../../nbs/models/training.ipynb #a0cd1018
+# %% ../../nbs/models/training.ipynb #b4789490
 class Family(NamedTuple):
     """`cell` is "cubic", "learned" or None; above `seam` (eV/atom) no distortion was computed."""
 
@@ -32,9 +32,9 @@ FAMILY = {
     "oxide_double": Family(None),
     "oxide": Family("learned", seam=0.5),
 }
-MAX_ROWS = 15_000  # memory grows with the square: this many take about 10 GB
+MAX_ROWS = 15_000  # a fit holds several square matrices with a row for each compound
 
-# %% ../../nbs/models/training.ipynb #032651ac
+# %% ../../nbs/models/training.ipynb #06dae2d5
 _RANGES = {  # lowest, highest, unit
     "e_hull": (-3, 10, "eV/atom"),
     "formation_energy": (-10, 10, "eV/atom"),
@@ -93,7 +93,7 @@ def _systems(column: pd.Series) -> pd.Series:
     )
     return systems.astype(object)
 
-# %% ../../nbs/models/training.ipynb #735b1249
+# %% ../../nbs/models/training.ipynb #1b75ff11
 def training_table(table: pd.DataFrame, family: str) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The site table and the targets of `table`, or a `ValueError` that says what to change."""
     if not isinstance(table, pd.DataFrame):
