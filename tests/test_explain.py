@@ -123,7 +123,7 @@ def test_distances_are_those_of_the_whole_kernel_matrix():
     compounds = compounds_of(read_compounds(MIXED + ONE_OF_EACH))
     basis, rows = encode(compounds), np.arange(len(compounds))
     parameters = initial_parameters(basis)
-    kernel = gram(parameters, basis, rows)
+    kernel = gram(parameters, basis, basis)
     expected = np.sqrt(kernel[0, 0] + kernel.diagonal() - 2 * kernel[0])
     first = compounds_of(read_compounds(MIXED[0]))
     assert kernel_distances(parameters, first, compounds.subset(rows[1:])) == pytest.approx(

@@ -34,23 +34,23 @@ def encoded(formulas):
 def test_gradient_is_that_of_the_marginal_likelihood(formulas):
     rows, y = np.arange(30), np.sin(np.arange(30))
     basis = encoded(formulas[:25] + MIXTURES).over(np.cos(rows))
-    seen = process._Observations(basis, rows, y, np.zeros(30, bool))
+    seen = process._Observations(basis, y, np.zeros(30, bool))
     noise, start = np.diag(seen.variances), initial_parameters(basis)
     point, unflatten = flatten(start)
     step = 1e-5 * np.random.default_rng(0).normal(size=point.size)
 
     def loss(at):
-        return -multivariate_normal(cov=gram(unflatten(at), basis, rows) + noise).logpdf(y)
+        return -multivariate_normal(cov=gram(unflatten(at), basis, basis) + noise).logpdf(y)
 
     parameters = {"kernel": start, "noise": initial_noise(seen.traits.shape[1])}
-    gradient, _ = flatten(process._gradient(parameters, basis, seen)["kernel"])
+    gradient, _ = flatten(process._gradient(parameters, seen)["kernel"])
     assert 2 * gradient @ step == pytest.approx(loss(point + step) - loss(point - step), rel=1e-3)
 
 
 def test_a_prediction_is_the_kernel_times_the_heights(formulas):
     basis, rng = encoded(formulas[:25] + MIXTURES), np.random.default_rng(0)
     model = process.Regression(initial_parameters(basis), rng.normal(size=30), np.zeros(5))
-    expected = gram(model.parameters, basis, np.arange(30)) @ model.heights
+    expected = gram(model.parameters, basis, basis) @ model.heights
     assert np.allclose(model.predict(encoded(MIXTURES), basis), expected[25:], atol=1e-4)
 
 
@@ -59,6 +59,29 @@ def test_a_left_out_fold_loses_what_only_it_knows(formulas):
     fitted, left_out = process.solve(basis, y, process.tune(basis, y), folds=[np.flatnonzero(y)])
     assert abs(fitted.predict(basis, basis) - y).max() < 0.1
     assert left_out.max() < 0.5
+
+
+def test_a_fold_is_answered_as_if_its_rows_had_no_values(formulas, monkeypatch):
+    """Rows that have no value are answered too, and a large table's blocks change little."""
+    basis = encoded(formulas)
+    y = np.where(np.arange(100) % 7, basis.radii.prod(axis=1), np.nan)
+    tuned, fold = process.tune(basis, y), np.arange(10, 40)[::-1]
+    whole, left_out = process.solve(basis, y, tuned, folds=[fold])
+    fewer, _ = process.solve(basis, np.where(np.isin(range(100), fold), np.nan, y), tuned)
+    assert np.allclose(left_out, fewer.predict(basis, basis)[fold], atol=0.02 * np.nanstd(y))
+    monkeypatch.setattr(process, "SETTLING_ROWS", 30)
+    in_blocks, _ = process.solve(basis, y, tuned)
+    change = in_blocks.predict(basis, basis) - whole.predict(basis, basis)
+    assert 0 < abs(change).max() < 0.02 * np.nanstd(y)
+
+
+def test_a_part_has_the_kernel_that_it_had_in_its_table(formulas):
+    basis, rows = encoded(MIXTURES + formulas).over(np.arange(105.0)), np.array([2, 50, 1, 7])
+    parameters = initial_parameters(basis)
+    part, whole = basis.part(rows), gram(parameters, basis, basis)
+    assert len(part.pairs) < len(basis.pairs)
+    assert np.allclose(gram(parameters, part, part), whole[np.ix_(rows, rows)])
+    assert np.allclose(gram(parameters, basis, part), whole[:, rows])
 
 
 def test_the_line_of_a_layer_ignores_a_wild_row_and_shrinks_when_it_knows_little(formulas):

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 # %% auto #0
 __all__ = ['GROUND_STATE_FILES', 'load_formation_energies', 'atoms_of', 'Hull', 'convex_hull']
 
-# %% ../../nbs/datasets/hull.ipynb #475cd8c5
+# %% ../../nbs/datasets/hull.ipynb #837b8d9b
 GROUND_STATE_FILES = tuple(f"mp_formation_{part}.csv" for part in ("train", "val", "test"))
 _COLUMN = {symbol: place for place, symbol in enumerate(ELEMENTS)}
 
@@ -40,7 +40,6 @@ def load_formation_energies() -> pd.DataFrame:
 def _phases() -> tuple[pd.DataFrame, csr_array]:
     """The ground states and the elements; and each one's share of atoms of each element."""
     from scipy.sparse import csr_array
-    from sklearn.preprocessing import normalize
 
     elements = pd.DataFrame({"formula": [f"{s}1" for s in _COLUMN], "formation_energy": 0.0})
     table = pd.concat([load_formation_energies(), elements], ignore_index=True)
@@ -48,7 +47,7 @@ def _phases() -> tuple[pd.DataFrame, csr_array]:
     counts = [float(n) for phase in parts for _, n in phase]
     columns = [_COLUMN[symbol] for phase in parts for symbol, _ in phase]
     atoms = csr_array((counts, columns, np.cumsum([0, *map(len, parts)])))
-    return table, normalize(atoms, "l1")
+    return table, atoms.multiply(1 / atoms.sum(axis=1)[:, None]).tocsr()
 
 
 def atoms_of(amounts: Mapping[str, float]) -> dict[str, float]:

@@ -51,8 +51,8 @@ def _bases(targets: pd.DataFrame, known: Answers) -> dict[str, str]:
             )
     return bases
 
-# %% ../../nbs/models/fitting.ipynb #c70694ed
-_WORTH_THREADS = 3000  # rows; below that threads gain little, and on a busy machine they fight
+# %% ../../nbs/models/fitting.ipynb #f69ecb71
+_WORTH_THREADS = 6000  # rows; below that threads gain little, and on a busy machine they fight
 
 
 def _fit_layers(

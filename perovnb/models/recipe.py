@@ -29,7 +29,7 @@ from ..regression.occupancy import compounds_of
 # %% auto #0
 __all__ = ['STEPS', 'Step', 'refit']
 
-# %% ../../nbs/models/recipe.ipynb #ebd644b7
+# %% ../../nbs/models/recipe.ipynb #da8f6126
 _DFT = ["e_hull", "formation_energy", "dft_gap", "a_pc"]
 _NAMES = ["formula", *SITES]
 
@@ -84,7 +84,7 @@ def _ordered_halides() -> pd.DataFrame:
 
 def _halides() -> pd.DataFrame:
     alloys = datasets.load_halide_alloys("cubic")
-    mixed = compounds_of(_sites(alloys)).mixing.any(axis=1)
+    mixed = compounds_of(_sites(alloys)).mixed
     alloys.loc[mixed & alloys["A"].str.contains("FA"), "a_pc"] = np.nan
     alloys["e_hull"] = (alloys["decomposition_energy"] / 5).clip(lower=0)  # five atoms in ABX3
     return _pooled(alloys.filter([*_NAMES, "dft_gap"]), _ordered_halides(), alloys)

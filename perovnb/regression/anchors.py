@@ -45,7 +45,7 @@ def overlap(compounds: Encoding, basis: Encoding) -> sparse.coo_array:
     shared.data /= np.maximum((left**2).sum(axis=1)[shared.row], (right**2).sum(axis=1)[shared.col])
     return shared
 
-# %% ../../nbs/regression/anchors.ipynb #5a5cf6c2
+# %% ../../nbs/regression/anchors.ipynb #ece90137
 _INSIDE = 0.75  # of the half-width: inside, with room for rounding
 
 
@@ -63,12 +63,13 @@ class Anchors:
         self, shared: sparse.coo_array, value: Floats, half_width: Floats
     ) -> tuple[Floats, Floats, Floats]:
         """The anchored value and half-width, and the share of the half-width that anchors have set."""
-        reach = sparse.coo_array(shared, copy=True)
-        nearest = self.nearest[reach.col]
-        reach.data = np.maximum(reach.data - nearest, 0) / np.maximum(1 - nearest, 1e-9)
-        total = np.maximum(reach.sum(axis=1), 1)
+        near = np.flatnonzero(shared.data > self.nearest[shared.col])
+        rows, anchors = shared.row[near], shared.col[near]
+        nearest = self.nearest[anchors]
+        reach = (shared.data[near] - nearest) / np.maximum(1 - nearest, 1e-9)
+        total = np.maximum(np.bincount(rows, reach, len(value)), 1)
         shift, narrow, share = (
-            reach.tocsr() @ each / total
+            np.bincount(rows, reach * each[anchors], len(value)) / total
             for each in (self.shift, np.nan_to_num(self.half_width), ~np.isnan(self.half_width))
         )
         return value + shift, (1 - share) * half_width + narrow, share

@@ -65,7 +65,7 @@ def describe_whole(compounds: Compounds) -> Floats:
         ]
     )
 
-# %% ../../nbs/regression/encoding.ipynb #f12b94fd
+# %% ../../nbs/regression/encoding.ipynb #c82f583a
 @dataclass(frozen=True)
 class Encoding:
     """Compounds as distributions over short lists.
@@ -74,6 +74,7 @@ class Encoding:
     `descriptors["pair"]` the pairs. A row of `frames` indexes an A and an X ion, and a row of `pairs`
     two B ions. The rest has a row for each compound: its shares `on_frames` and `on_pairs`,
     `descriptors["whole"]`, its mean `radii` (A, X and the sum of B), and what a model `beneath` says.
+    If it is a `part` of a larger table, that table is its `source`.
     """
 
     ions: dict[str, Floats]
@@ -84,10 +85,19 @@ class Encoding:
     on_pairs: sparse.csr_array
     radii: Floats
     beneath: Floats
+    source: Encoding | None = None
 
     def over(self, beneath: Floats) -> Encoding:
         """The same compounds, with the estimates of a model beneath."""
         return replace(self, beneath=beneath)
+
+    def part(self, rows: Ints) -> Encoding:
+        """Some of the compounds, with only the pairs that they use."""
+        used = np.unique(self.on_pairs[rows].indices)
+        chosen = {"pair": self.descriptors["pair"][used], "whole": self.descriptors["whole"][rows]}
+        lists = self.ions, self.descriptors | chosen, self.frames, self.pairs[used]
+        shares = self.on_frames[rows], self.on_pairs[rows][:, used]
+        return Encoding(*lists, *shares, self.radii[rows], self.beneath[rows], self.source or self)
 
     def grid(self, weights: Floats) -> Floats:
         """A weight for each compound, shared out over the grid of frames by pairs."""

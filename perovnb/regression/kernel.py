@@ -18,15 +18,16 @@ from .encoding import WHOLE, Encoding
 from .occupancy import Ints
 
 # %% auto #0
-__all__ = ['Parameters', 'AMPLITUDE', 'TERMS', 'standardised', 'matern', 'initial_parameters', 'factors', 'whole_term', 'between',
-           'gram']
+__all__ = ['Parameters', 'AMPLITUDE', 'TERMS', 'standardised', 'distance_factors', 'matern', 'initial_parameters', 'factors',
+           'whole_term', 'between', 'row_blocks', 'gram', 'whole_sums']
 
-# %% ../../nbs/regression/kernel.ipynb #942b0e19
+# %% ../../nbs/regression/kernel.ipynb #505474b5
 Parameters = dict[str, Any]
 
 
 def standardised(kind: str, compounds: Encoding, basis: Encoding) -> Floats:
     """The descriptors of one `kind`, centred and scaled as in `basis`; 0 where that has no spread."""
+    basis = basis.source or basis  # all parts of a table are measured alike
     values, known, least = compounds.descriptors[kind], basis.descriptors[kind], [0.0]
     if kind == "whole":  # the model beneath is one more descriptor
         values = np.column_stack([values, compounds.beneath])
@@ -38,24 +39,42 @@ def standardised(kind: str, compounds: Encoding, basis: Encoding) -> Floats:
 
 
 def _bump(squared: Floats) -> Floats:
-    distance = np.sqrt(3 * np.maximum(squared, 0))
-    return (1 + distance) * np.exp(-distance)
+    """The bump where 3d² is `squared`. It works in place, since these matrices are large."""
+    distance = np.abs(squared)  # rounding may leave a square just below zero
+    np.sqrt(distance, out=distance)
+    bump = np.negative(distance)
+    np.exp(bump, out=bump)
+    bump *= np.add(distance, 1, out=distance)
+    return bump
+
+
+def _bump_slope(bump: Floats, squared: Floats) -> Callable[[Floats], Floats]:
+    fall = np.abs(squared)
+    np.sqrt(fall, out=fall)
+    fall += 1
+    np.divide(bump, fall, out=fall)
+    fall *= -0.5
+    return lambda slope: slope * fall
 
 
 _matern = primitive(_bump)
-defvjp(
-    _matern,
-    lambda bump, squared: lambda slope: -1.5 * slope * bump / (1 + np.sqrt(3 * abs(squared))),
-)
+defvjp(_matern, _bump_slope)
+
+
+def distance_factors(u: Floats, v: Floats) -> tuple[Floats, Floats]:
+    """Two thin matrices whose product holds |u - v|² for every row of `u` with every row of `v`."""
+    uu, vv = (anp.sum(each * each, axis=1, keepdims=True) for each in (u, v))
+    return anp.hstack([-2 * u, uu, np.ones(uu.shape)]), anp.hstack([v, np.ones(vv.shape), vv]).T
+
+
+def _stretched(left: Floats, right: Floats, sharpness: Floats) -> tuple[Floats, Floats]:
+    stretch = 3**0.5 * anp.exp(sharpness)
+    return distance_factors(left * stretch, right * stretch)
 
 
 def matern(left: Floats, right: Floats, sharpness: Floats) -> Floats:
     """The Matérn-3/2 likeness of each row of `left` to each row of `right`."""
-    u, v = left * anp.exp(sharpness), right * anp.exp(sharpness)
-    uu, vv = (anp.sum(each * each, axis=1, keepdims=True) for each in (u, v))
-    # |u - v|² for every pair of rows, as one matrix product
-    u, v = anp.hstack([-2 * u, uu, np.ones(uu.shape)]), anp.hstack([v, np.ones(vv.shape), vv])
-    return _matern(anp.dot(u, v.T))
+    return _matern(anp.dot(*_stretched(left, right, sharpness)))
 
 # %% ../../nbs/regression/kernel.ipynb #7759ee1e
 AMPLITUDE = 0.1  # a typical slope of the log amplitude along one descriptor
@@ -142,7 +161,7 @@ def factors(parameters: Parameters, left: Encoding, basis: Encoding) -> list[tup
         result.append((between_frames, _between_pairs(name, term, left, basis)))
     return result
 
-# %% ../../nbs/regression/kernel.ipynb #f3886f7a
+# %% ../../nbs/regression/kernel.ipynb #47922604
 def whole_term(parameters: Parameters, left: Floats, right: Floats) -> Floats:
     """The likeness of compounds as wholes, from their `standardised` descriptors."""
     whole = parameters["whole"]
@@ -152,15 +171,36 @@ def whole_term(parameters: Parameters, left: Floats, right: Floats) -> Floats:
     return lines + anp.exp(whole["weight"][0]) * matern(left, right, whole["sharpness"])
 
 
-def between(shares: sparse.csr_array, factor: Floats) -> Floats:
-    """The mean of a factor between frames or pairs, for each two compounds that have these `shares`."""
-    return shares @ np.ascontiguousarray((shares @ factor).T)
+def between(left: sparse.csr_array, factor: Floats, right: sparse.csr_array) -> Floats:
+    """The mean of a factor between frames or pairs, for compounds with these shares: a row for each of `right`."""
+    return right @ np.ascontiguousarray((left @ factor).T)
+
+# %% ../../nbs/regression/kernel.ipynb #880370f5
+def row_blocks(rows: int, columns: int) -> list[slice]:
+    """Slices that cut a matrix of this shape into blocks that fit in the processor's cache."""
+    size = max(100_000 // max(columns, 1), 32)
+    return [slice(start, start + size) for start in range(0, rows, size)]
 
 
-def gram(parameters: Parameters, basis: Encoding, rows: Ints) -> Floats:
-    """The kernel between some `rows` of a basis."""
-    whole = standardised("whole", basis, basis)[rows]
-    total = whole_term(parameters, whole, whole)
-    for frames, pairs in factors(parameters, basis, basis):
-        total += between(basis.on_frames[rows], frames) * between(basis.on_pairs[rows], pairs)
+def gram(parameters: Parameters, left: Encoding, basis: Encoding) -> Floats:
+    """The kernel from each compound of `left` to each of `basis`."""
+    u, v = (standardised("whole", each, basis) for each in (left, basis))
+    terms, total = factors(parameters, left, basis), np.empty((len(u), len(v)))
+    for block in row_blocks(len(u), len(v)):
+        on_frames, on_pairs = left.on_frames[block], left.on_pairs[block]
+        columns = whole_term(parameters, v, u[block])
+        for frames, pairs in terms:
+            columns += between(on_frames, frames, basis.on_frames) * between(on_pairs, pairs, basis.on_pairs)
+        total[block] = columns.T
     return total
+
+
+def whole_sums(parameters: Parameters, left: Floats, right: Floats, heights: Floats) -> Floats:
+    """`whole_term` times `heights`."""
+    whole = parameters["whole"]
+    sums = left @ (np.exp(2 * whole["slopes"]) * (heights @ right))
+    if "weight" in whole:
+        (u, v), heights = _stretched(left, right, whole["sharpness"]), np.exp(whole["weight"]) * heights
+        for block in row_blocks(len(left), len(right)):
+            sums[block] += _bump(u[block] @ v) @ heights
+    return sums

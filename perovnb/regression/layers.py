@@ -133,7 +133,7 @@ class Layer:
         unsure = np.clip(bowing.sum(axis=1) / half_width, found.novelty, 1)
         return Estimate(value, half_width, familiarity, beyond).widened(doubt, prior.floor, unsure)
 
-# %% ../../nbs/regression/layers.ipynb #632b773d
+# %% ../../nbs/regression/layers.ipynb #ef98c1c7
 _WORSE = 3  # times the worst of five misses, which a new one exceeds about once in fifty
 
 
@@ -211,7 +211,7 @@ class _CrossValidation:
         ]
         return Estimator(sides, self.seam and self.seam.level, split.gate, self.trees)
 
-# %% ../../nbs/regression/layers.ipynb #f2247484
+# %% ../../nbs/regression/layers.ipynb #264ea0ad
 CALIBRATION_ROWS = 150  # with these, the coverage of one fit is within about 2.5 points of 90%
 _USUAL = 0.75  # the quantile of the base's half-widths whose doubt the calibration already holds
 
@@ -237,6 +237,6 @@ def fit_layer(
     value, half_width, _, _ = layer.unanchored(query, base, seam and seam.gated)
     shared = query.beside(layer)[2]
     gaps = np.where(y == prior.floor, np.minimum(y - value, 0), y - value)
-    ordered = query.compounds.mixing.sum(axis=1) == 0
+    ordered = ~query.compounds.mixed
     anchors = fit_anchors(shared, gaps, half_width, ordered, prior.precision, prior.failure)
     return replace(layer, anchors=anchors), split.beyond

@@ -31,13 +31,14 @@ from perovnb.regression.species import (
 )
 
 # %% auto #0
-__all__ = ['Ints', 'Flags', 'A', 'B1', 'B2', 'X', 'SHARE', 'site_ions', 'distinct', 'Compounds', 'compounds_of', 'isoelectronic',
-           'physical_features']
+__all__ = ['Ints', 'Flags', 'A', 'B1', 'B2', 'X', 'KINDS', 'SHARE', 'site_ions', 'distinct', 'Compounds', 'compounds_of',
+           'isoelectronic', 'physical_features']
 
-# %% ../../nbs/regression/occupancy.ipynb #6dead0c4
+# %% ../../nbs/regression/occupancy.ipynb #da429314
 Ints = NDArray[np.intp]
 Flags = NDArray[np.bool_]
 A, B1, B2, X = range(4)
+KINDS = (0, 1, 1, 2)  # of those sites: A, B or X
 SHARE = 3  # after an ion's number, charge and radius
 _COORDINATION = (12, 6, 6, 6)
 
@@ -62,7 +63,7 @@ def site_ions(
         return [*rows, [VACANCY, 0, round(size, 2), 1 - filled]]
     return [[*row[:SHARE], row[SHARE] / filled] for row in rows]
 
-# %% ../../nbs/regression/occupancy.ipynb #78cee3af
+# %% ../../nbs/regression/occupancy.ipynb #675fe137
 def distinct(rows: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
     """The distinct rows of a matrix, in order, and which of them each row is."""
     codes = np.zeros(len(rows), np.intp)
@@ -121,17 +122,30 @@ class Compounds:
         )
 
     @cached_property
+    def _species_shares(self) -> Floats:
+        """`shares` by place: each species has all of its share in its first place on a site."""
+        same = self.ions[..., :, None, NUMBER] == self.ions[..., None, :, NUMBER]
+        first = same.argmax(axis=-1) == np.arange(same.shape[-1])
+        return first * np.einsum("nspq,nsq->nsp", same, self.ions[..., SHARE])
+
+    @cached_property
     def mixing(self) -> Floats:
         """For A, B and X, the chance that two positions of one sublattice hold different species."""
-        each = np.maximum(1 - np.einsum("nse,nse->ns", self.shares, self.shares), 0).round(9)
+        each = np.maximum(1 - (self._species_shares**2).sum(axis=2), 0).round(9)
         return np.column_stack([each[:, A], each[:, [B1, B2]].mean(axis=1), each[:, X]])
+
+    @property
+    def mixed(self) -> Flags:
+        """Whether each compound is a mixture, on any site."""
+        return np.asarray(self.mixing.any(axis=1))
 
     @cached_property
     def keys(self) -> NDArray[np.uint64]:
         """A hash of each composition, to three decimals, whichever B site comes first."""
         salts = np.random.RandomState(0).randint(2**62, size=(3, SPECIES), dtype=np.uint64)
-        amounts = np.rint(1000 * self.shares + 1e-6).astype(np.uint64)
-        a, b1, b2, x = np.einsum("nse,se->sn", amounts, salts[[0, 1, 1, 2]])
+        salts = salts[np.array(KINDS)[:, None], self.ions[..., NUMBER].astype(int)]
+        amounts = np.rint(1000 * self._species_shares + 1e-6).astype(np.uint64)
+        a, b1, b2, x = (amounts * salts).sum(axis=2).T
         return a + b1 + b2 + b1 * b2 + x
 
     @cached_property

@@ -18,7 +18,7 @@ from .occupancy import SHARE, Compounds
 # %% auto #0
 __all__ = ['NOISE', 'joined', 'posterior_covariance', 'most_informative']
 
-# %% ../../nbs/regression/posterior.ipynb #3ed4438d
+# %% ../../nbs/regression/posterior.ipynb #9ea257fa
 NOISE = 0.2  # a variance, about a tenth of the kernel's; from 0.02 to 0.3 it matters little
 
 
@@ -37,7 +37,7 @@ def joined(parts: Sequence[Compounds]) -> Compounds:
 def posterior_covariance(known: Compounds, asked: Compounds) -> Floats:
     """The covariance between the `asked` compounds that remains once the others are `known`."""
     both, count = encode(joined([known, asked])), len(known)
-    kernel = gram(initial_parameters(both), both, np.arange(count + len(asked)))
+    kernel = gram(initial_parameters(both), both, both)
     lower = linalg.cholesky(kernel[:count, :count] + NOISE * np.eye(count), lower=True)
     explained = linalg.solve_triangular(lower, kernel[:count, count:], lower=True)
     return kernel[count:, count:] - explained.T @ explained

@@ -5,9 +5,11 @@
 # %% auto #0
 __all__ = ['main']
 
-# %% ../../nbs/use/cli.ipynb #af507451
+# %% ../../nbs/use/cli.ipynb #4ab5c82b
 import argparse
+import atexit
 import contextlib
+import gc
 import os
 import signal
 import sys
@@ -45,10 +47,13 @@ def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
         refuse("--sheet and --column need --input FILE")
     return arguments
 
-# %% ../../nbs/use/cli.ipynb #17101bdf
+# %% ../../nbs/use/cli.ipynb #0ecaa302
 def main(argv: Sequence[str] | None = None) -> int:
     """Run `perovnb` with the arguments `argv`, by default the process's own; return its status."""
     arguments = _parse(argv)
+    if argv is None:  # The process is ours. Sweeping what it imports for garbage would take a fifth of a short run.
+        gc.set_threshold(500_000)
+        atexit.register(gc.freeze)
     with contextlib.suppress(ValueError):  # Only the main thread may handle signals.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

@@ -25,7 +25,7 @@ from ..regression.species import VACANCY
 # %% auto #0
 __all__ = ['NEAREST', 'SAME_POINT', 'formulas_of', 'kernel_distances', 'find_neighbours', 'find_relatives']
 
-# %% ../../nbs/use/relatives.ipynb #b0c0987d
+# %% ../../nbs/use/relatives.ipynb #55a4cd20
 NEAREST = 5
 
 
@@ -55,7 +55,7 @@ def _nearest(
     compound: Compounds, others: Compounds, distance: Floats
 ) -> tuple[Compounds, pd.DataFrame]:
     """The nearest of `others`, and a table of their distances."""
-    rows = np.lexsort([distance, others.mixing.any(axis=1) & ~compound.mixing.any()])[:NEAREST]
+    rows = np.lexsort([distance, others.mixed & ~compound.mixed])[:NEAREST]
     found = others.subset(rows)
     return found, pd.DataFrame({"distance": distance[rows]}, formulas_of(found))
 

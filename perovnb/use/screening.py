@@ -110,7 +110,7 @@ def _all_closed(occupancy: Occupancy) -> bool:
     cations = (ion for site in occupancy[:3] for ion in site)
     return all(has_closed_shell(symbol, charge) for symbol, charge, _ in cations)
 
-# %% ../../nbs/use/screening.ipynb #f7bce215
+# %% ../../nbs/use/screening.ipynb #7807aec0
 def screen(
     family: str,
     *,
@@ -171,6 +171,7 @@ def screen(
     if closed_shell:
         sites = sites[sites["occupancy"].map(_all_closed).astype(bool)]
     sites = sites.sort_values(["B1", "B2"])  # a block costs in proportion to its pairs
-    blocks = [sites.iloc[n : n + BLOCK] for n in range(0, max(len(sites), 1), BLOCK)]
-    answers = parallel_map(partial(answer, model=model), blocks, "Screening", n_jobs)
+    size = BLOCK if n_jobs else max(len(sites), 1)  # one process has its threads share the blocks
+    parts = [sites.iloc[n : n + size] for n in range(0, max(len(sites), 1), size)]
+    answers = parallel_map(partial(answer, model=model), parts, "Screening", n_jobs)
     return ranked(passing(pd.concat(answers, ignore_index=True), *conditions))
