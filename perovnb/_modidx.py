@@ -1609,6 +1609,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                        'perovnb/regression/layers.py'),
                                            'perovnb.regression.layers.Query.over': ( 'regression/layers.html#query.over',
                                                                                      'perovnb/regression/layers.py'),
+                                           'perovnb.regression.layers.Query.overlap': ( 'regression/layers.html#query.overlap',
+                                                                                        'perovnb/regression/layers.py'),
                                            'perovnb.regression.layers._CrossValidation': ( 'regression/layers.html#_crossvalidation',
                                                                                            'perovnb/regression/layers.py'),
                                            'perovnb.regression.layers._CrossValidation.__init__': ( 'regression/layers.html#_crossvalidation.__init__',

@@ -67,7 +67,7 @@ def as_masses(witnesses: Floats) -> MassArray:
     """The column `witnesses` as mass functions. Where it is missing, they are silent."""
     return simple_support(np.nan_to_num(witnesses[..., 0] - witnesses[..., 1]))
 
-# %% ../../nbs/models/fits.ipynb #e332dd89
+# %% ../../nbs/models/fits.ipynb #7d40b735
 _SUPPORTED = (
     0.7  # familiarity: each element in three training compounds, or a quarter foreign at most
 )
@@ -143,7 +143,7 @@ class Fit:
         """The share of each compound for which the table has no value of the target `name`."""
         if name not in self.layers:
             return np.ones(len(query.compounds))
-        return np.maximum(1 - query.beside(self.layers[name])[2].sum(axis=1), 0)
+        return np.maximum(1 - query.overlap(self.layers[name]).sum(axis=1), 0)
 
     def _update_numbers(self, answers: Answers, query: Query, blind: Flags) -> None:
         estimates = answers.estimates
@@ -194,8 +194,9 @@ class Fit:
             )
             answers.put_where(_certain(name, own, compounds), (own != "") & differs)
 
-# %% ../../nbs/models/fits.ipynb #07c91121
+# %% ../../nbs/models/fits.ipynb #7ed536ed
 BLOCK = 2500  # compounds; larger blocks take more memory and are no quicker
+_OVERLAPS = 14_000_000  # at most, between a block and a table; they take half a GB
 Kept = TypeVar("Kept")
 
 
@@ -219,12 +220,13 @@ def by_block(fits: Sequence[Fit], sites: pd.DataFrame, keep: Callable[[Block], K
             fit.update(answers, query)
         return keep(Block(family, rows.index.to_numpy(), own, query, answers))
 
+    size = min(BLOCK, _OVERLAPS // max((len(fit.compounds) for fit in fits), default=1))
     ordered = sites.reset_index(drop=True).sort_values(["B1", "B2"])
     parts = [
-        (family, rows.iloc[start : start + BLOCK], own)
+        (family, rows.iloc[start : start + size], own)
         for family, rows in ordered.groupby("family")
         if (own := [fit for fit in fits if family in fit.families])
-        for start in range(0, len(rows), BLOCK)
+        for start in range(0, len(rows), size)
     ]
     return threaded_map(answered, parts, "Predicting")
 

@@ -45,7 +45,7 @@ def overlap(compounds: Encoding, basis: Encoding) -> sparse.coo_array:
     shared.data /= np.maximum((left**2).sum(axis=1)[shared.row], (right**2).sum(axis=1)[shared.col])
     return shared
 
-# %% ../../nbs/regression/anchors.ipynb #ece90137
+# %% ../../nbs/regression/anchors.ipynb #229db608
 _INSIDE = 0.75  # of the half-width: inside, with room for rounding
 
 
@@ -76,18 +76,22 @@ class Anchors:
 
 
 def fit_anchors(
-    shared: sparse.coo_array,
+    basis: Encoding,
     errors: Floats,
     half_width: Floats,
     ordered: Flags,
     precision: float,
     failure: float,
 ) -> Anchors:
-    """Anchors from a basis's overlap with itself, and the `errors` of its own estimates."""
+    """The anchors of a basis, from the `errors` of its own estimates."""
     failed = abs(errors) > np.maximum(half_width, failure)
     narrow = np.where(ordered & ~failed, np.minimum(half_width, precision), np.nan)
     slack = _INSIDE * np.fmin(narrow, half_width)
     shift = np.where(failed, 0, errors - np.clip(errors, -slack, slack))
-    nearest, others = np.zeros(len(errors)), shared.row != shared.col
-    np.maximum.at(nearest, shared.col[others], shared.data[others])
+    nearest = np.zeros(len(errors))
+    # In parts, since every mixture of one system overlaps with every other.
+    for rows in np.array_split(np.arange(len(errors)), len(errors) // 1000 + 1):
+        shared = overlap(basis.part(rows), basis)
+        others = rows[shared.row] != shared.col
+        np.maximum.at(nearest, shared.col[others], shared.data[others])
     return Anchors(shift, narrow, nearest, failed)

@@ -25,7 +25,7 @@ from .trees import Trees
 # %% auto #0
 __all__ = ['CALIBRATION_ROWS', 'Prior', 'Estimate', 'Query', 'Layer', 'fit_layer']
 
-# %% ../../nbs/regression/layers.ipynb #158966a9
+# %% ../../nbs/regression/layers.ipynb #528567e9
 class Prior(NamedTuple):
     """What is known of a quantity before its table is seen. Amounts are in the quantity's unit.
 
@@ -64,21 +64,27 @@ class Query:
     def __init__(self, compounds: Compounds) -> None:
         self.compounds, self.encoding = compounds, encode(compounds)
         self.features = physical_features(compounds)
-        self._beside: dict[Compounds, tuple[Support, sparse.csr_array, sparse.coo_array]] = {}
+        self._beside: dict[Compounds, tuple[Support, sparse.csr_array]] = {}
+        self._overlaps: dict[Compounds, sparse.coo_array] = {}
 
     def over(self, base: Estimate | None) -> Encoding:
         """Their encoding, with the estimates of a `base` beneath it."""
         return self.encoding if base is None else self.encoding.over(base.value)
 
-    def beside(self, layer: Layer) -> tuple[Support, sparse.csr_array, sparse.coo_array]:
-        """Their support in a layer's basis, their covariates, and their overlap with it."""
+    def beside(self, layer: Layer) -> tuple[Support, sparse.csr_array]:
+        """Their support in a layer's basis, and their covariates."""
         if layer.basis not in self._beside:
             found = support(self.encoding, layer.encoding)
-            shared = overlap(self.encoding, layer.encoding)
-            self._beside[layer.basis] = found, covariates(self.compounds, found), shared
+            self._beside[layer.basis] = found, covariates(self.compounds, found)
         return self._beside[layer.basis]
 
-# %% ../../nbs/regression/layers.ipynb #b0f5ae71
+    def overlap(self, layer: Layer) -> sparse.coo_array:
+        """How much of each of them is each compound of a layer's basis."""
+        if layer.basis not in self._overlaps:
+            self._overlaps[layer.basis] = overlap(self.encoding, layer.encoding)
+        return self._overlaps[layer.basis]
+
+# %% ../../nbs/regression/layers.ipynb #7c74187d
 _ENOUGH_MIXTURES = 20  # training mixtures on a site, at which their errors speak for themselves
 
 
@@ -104,7 +110,7 @@ class Layer:
 
     def unanchored(self, query: Query, base: Estimate | None, beyond: Floats | None) -> Estimate:
         """The estimate of the regression alone, with its calibrated interval."""
-        found, known, _ = query.beside(self)
+        found, known = query.beside(self)
         asked = query.over(base)
         beyond = np.full(len(found.novelty), np.nan) if beyond is None else beyond
         hints, beyond = self.estimator.hints(
@@ -117,9 +123,9 @@ class Layer:
     ) -> Estimate:
         """The estimate for each compound, given that of the `base`, and of a seam's gate."""
         value, half_width, familiarity, beyond = self.unanchored(query, base, beyond)
-        (found, _, shared), anchored = query.beside(self), np.zeros(len(value))
+        (found, _), anchored = query.beside(self), np.zeros(len(value))
         if self.anchors:
-            value, half_width, anchored = self.anchors.apply(shared, value, half_width)
+            value, half_width, anchored = self.anchors.apply(query.overlap(self), value, half_width)
         untried = np.maximum(1 - (self.basis.mixing > 0).sum(axis=0) / _ENOUGH_MIXTURES, 0)
         bowing = prior.bowing * query.compounds.mixing
         doubt = (bowing * np.maximum(untried, anchored[:, None])).sum(axis=1)
@@ -211,7 +217,7 @@ class _CrossValidation:
         ]
         return Estimator(sides, self.seam and self.seam.level, split.gate, self.trees)
 
-# %% ../../nbs/regression/layers.ipynb #264ea0ad
+# %% ../../nbs/regression/layers.ipynb #88c14d19
 CALIBRATION_ROWS = 150  # with these, the coverage of one fit is within about 2.5 points of 90%
 _USUAL = 0.75  # the quantile of the base's half-widths whose doubt the calibration already holds
 
@@ -235,8 +241,7 @@ def fit_layer(
         )
 
     value, half_width, _, _ = layer.unanchored(query, base, seam and seam.gated)
-    shared = query.beside(layer)[2]
     gaps = np.where(y == prior.floor, np.minimum(y - value, 0), y - value)
     ordered = ~query.compounds.mixed
-    anchors = fit_anchors(shared, gaps, half_width, ordered, prior.precision, prior.failure)
+    anchors = fit_anchors(basis, gaps, half_width, ordered, prior.precision, prior.failure)
     return replace(layer, anchors=anchors), split.beyond
