@@ -26,9 +26,9 @@ def valence_electrons(symbol: str) -> dict[str, int]:
             counts[shell[1]] += int(shell[2:])
     return counts
 
-# %% ../../nbs/chemistry/elements.ipynb #9a9c1a1a
+# %% ../../nbs/chemistry/elements.ipynb #f52c9128
 def _properties(element: Element) -> dict[str, float | None]:
-    data = element.data
+    data = {key: value for key, value in element.data.items() if value != "no data"}
     energies = [*(data.get("Ionization energies") or []), *[math.nan] * 4]
     return {
         "Z": element.Z,

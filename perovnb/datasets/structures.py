@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 # %% auto #0
 __all__ = ['STRAIGHT', 'WOULD_TILT', 'load_polymorphs', 'load_ground_states']
 
-# %% ../../nbs/datasets/structures.ipynb #de82d49d
+# %% ../../nbs/datasets/structures.ipynb #c5a0a1ef
 _ANIONS = {"O", "F", "Cl", "Br", "I", "S", "Se"}
 _NOT_CATIONS = {
     "H",
@@ -46,15 +46,20 @@ _NOT_CATIONS = {
 }
 
 
+@cache
+def _files() -> list[pd.DataFrame]:
+    with ZipFile(fetch("evapd_dataset.zip")) as archive:
+        return [
+            pd.read_csv(archive.open(f"dataset/{name}.csv"), keep_default_na=False)
+            for name in ("target", "atom_coord", "atoms_abx3", "atoms_a2bbx6", "atoms_aabbx6")
+        ]
+
+
 def _entries(only: frozenset[str] | None) -> Iterator[tuple[Any, Structure, str]]:
     """Each entry that has a perovskite's stoichiometry: its row, its structure and its anion."""
     from pymatgen.core import Composition, Lattice, Structure
 
-    with ZipFile(fetch("evapd_dataset.zip")) as archive:
-        table, places, *kinds = (
-            pd.read_csv(archive.open(f"dataset/{name}.csv"), keep_default_na=False)
-            for name in ("target", "atom_coord", "atoms_abx3", "atoms_a2bbx6", "atoms_aabbx6")
-        )
+    table, places, *kinds = _files()
     rows = table.rename(columns={"spacegroup.symbol": "space_group"}).itertuples()
     elements = [each for kind in kinds for each in kind.to_numpy().tolist()]
     for row, (*cations, anion), padded in zip(rows, elements, places.to_numpy(), strict=True):

@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['STEPS', 'MAX_SPAN', 'NEGLIGIBLE', 'reach', 'linear_bins', 'GridKDE']
 
-# %% ../../nbs/density/grids.ipynb #ba18f4b3
+# %% ../../nbs/density/grids.ipynb #9c0c88a4
 import math
+from functools import cache, lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,16 +15,30 @@ from numpy.typing import ArrayLike
 from .estimator import checked_sample
 from .kernels import Floats, get_kernel
 
-# %% ../../nbs/density/grids.ipynb #3c16fb9e
+# %% ../../nbs/density/grids.ipynb #1c391774
 STEPS = 64  # grid steps to a bandwidth
 MAX_SPAN = 2**16  # bandwidths from one end of a grid to the other
 NEGLIGIBLE = 1e-6  # a kernel's height at which a grid may end
 
 
+_DISTANCES = 1.2 ** np.arange(200.0)
+
+
+@cache
+def _tail(kernel: str) -> Floats:
+    return get_kernel(kernel)(_DISTANCES)
+
+
 def reach(kernel: str, height: float) -> float:
     """A distance, in bandwidths, beyond which `kernel` is no higher than `height`."""
-    distances = 1.2 ** np.arange(200.0)
-    return float(distances[get_kernel(kernel)(distances) <= height].min(initial=np.inf))
+    return float(_DISTANCES[_tail(kernel) <= height].min(initial=np.inf))
+
+
+@lru_cache(maxsize=16)
+def _spectrum(kernel: str, size: int) -> Floats:
+    """The Fourier transform of one bump, on a ring of `size` nodes."""
+    nodes = np.arange(size)
+    return np.fft.rfft(get_kernel(kernel)(np.minimum(nodes, size - nodes) / STEPS)).real
 
 
 def linear_bins(positions: Floats, nodes: int) -> Floats:
@@ -34,7 +49,7 @@ def linear_bins(positions: Floats, nodes: int) -> Floats:
     counts[1:] += to_right[:-1]
     return counts
 
-# %% ../../nbs/density/grids.ipynb #f07e4e47
+# %% ../../nbs/density/grids.ipynb #669e7c2b
 class GridKDE:
     """A kernel density estimate, tabulated to `margin` bandwidths on each side of the sample.
 
@@ -50,8 +65,6 @@ class GridKDE:
         bandwidth: float | str | None = None,
         margin: float | None = None,
     ) -> None:
-        from scipy.signal import fftconvolve
-
         values, self.bandwidth, _ = checked_sample(sample, kernel, bandwidth)
         margin = max(8, reach(kernel, NEGLIGIBLE)) if margin is None else margin
         self.kernel, self.origin = kernel, values.min()
@@ -62,13 +75,11 @@ class GridKDE:
             )
         self.pad = math.ceil(margin * STEPS) + 3
         nodes = int(positions.max()) + 2 * self.pad
-        half = int(min(nodes, reach(kernel, 1e-17) * STEPS))
-        bump = get_kernel(kernel)(np.arange(-half, half + 1) / STEPS) / (
-            values.size * self.bandwidth
-        )
-        self.table = np.maximum(
-            fftconvolve(linear_bins(positions + self.pad, nodes), bump, "same"), 0
-        )
+        # A transform wraps around, so its ring leaves room for the tail of the outermost bump.
+        longest = nodes - self.pad
+        size = 1 << int(longest + max(self.pad, min(longest, reach(kernel, 1e-17) * STEPS))).bit_length()
+        waves = np.fft.rfft(linear_bins(positions + self.pad, nodes), size) * _spectrum(kernel, size)
+        self.table = np.maximum(np.fft.irfft(waves)[:nodes], 0) / (values.size * self.bandwidth)
         self.table[[0, -1]] = 0
 
     def __call__(self, points: ArrayLike) -> Floats:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['LONG_ROWS', 'JUDGING_ROWS', 'SHUFFLES', 'learn_reliabilities', 'Familiarity', 'EvidenceClassifier']
 
-# %% ../../nbs/learn/evidence_classifier.ipynb #1cd68c1a
+# %% ../../nbs/learn/evidence_classifier.ipynb #c6952460
 from collections.abc import Sequence
 from typing import Any, Self
 
@@ -20,7 +20,7 @@ from sklearn.utils import check_random_state, gen_batches
 from sklearn.utils.validation import check_is_fitted
 
 from ..density.kernels import Floats
-from ..display.progress import progress
+from ..display.progress import one_thread, progress
 from ..evidence.batch import MassArray
 from .columns import Columns, Rows, as_labels, as_table
 from .copies import Positions, Repeats, group_copies
@@ -87,7 +87,8 @@ def _folds(classes: Floats, n_folds: int, random: np.random.RandomState) -> list
     folds = [fold for fold in folds if len(fold) < len(classes)]
     return folds[: 1 + np.searchsorted(np.cumsum(list(map(len, folds))), JUDGING_ROWS)]
 
-# %% ../../nbs/learn/evidence_classifier.ipynb #cfc6139b
+# %% ../../nbs/learn/evidence_classifier.ipynb #822ac575
+@one_thread()
 def _hear(panel: Panel, rows: Rows) -> Floats:
     batches = progress(list(gen_batches(len(rows.codes), 2500)), "hearing sources")
     return np.concatenate([panel(rows.take(batch)) for batch in batches])
@@ -142,7 +143,7 @@ class Familiarity:
         # A trace of evidence is always left, so that no tie falls to the order of the classes.
         return 1 - np.maximum(near * (1 - lacking**2), 1e-9)
 
-# %% ../../nbs/learn/evidence_classifier.ipynb #4f70b4a8
+# %% ../../nbs/learn/evidence_classifier.ipynb #b603fa6c
 class _Fusion(ClassifierMixin, BaseEstimator):
     """The masses of a fitted `EvidenceClassifier`."""
 
@@ -163,6 +164,7 @@ class _Fusion(ClassifierMixin, BaseEstimator):
     def _probabilities(self, rows: Rows) -> Floats:
         return softmax(self._evidence(rows).sum(axis=1) + self.offsets_, axis=1)
 
+    @one_thread()
     def _ignorance(self, rows: Rows) -> Floats:
         seen = 0 if self.repeats_ is None else self.repeats_(rows.standard).sum(axis=1)
         return self.familiarity_(rows) / (1 + seen)
@@ -214,7 +216,7 @@ class _Answers(_Fusion):
             set(self.classes_[best[: n + 1]].tolist()) for best, n in zip(order, short, strict=True)
         ]
 
-# %% ../../nbs/learn/evidence_classifier.ipynb #bbc69e1b
+# %% ../../nbs/learn/evidence_classifier.ipynb #ba4f76c3
 class EvidenceClassifier(_Answers):
     """Fuse single-feature and joint kernel sources, with reliabilities learned out of fold.
 
@@ -239,6 +241,7 @@ class EvidenceClassifier(_Answers):
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
 
+    @one_thread()
     def fit(self, X: Any, y: Any) -> Self:
         """Judge the sources on held-out folds, and then fit them to all the rows."""
         table = as_table(X, self, reset=True)

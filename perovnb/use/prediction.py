@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from perovnb.models.perovskite import PerovskiteModel
 
 # %% auto #0
-__all__ = ['Compounds', 'as_table', 'predict']
+__all__ = ['Compounds', 'as_table', 'beside', 'predict']
 
 # %% ../../nbs/use/prediction.ipynb #09594a9c
 Compounds: TypeAlias = Source | Iterable[str] | dict[str, Any] | pd.DataFrame
@@ -45,8 +45,8 @@ def as_table(
     formulas = [compounds] if isinstance(compounds, str) else list(compounds)
     return pd.Series(formulas, dtype=object).to_frame(column or "formula")
 
-# %% ../../nbs/use/prediction.ipynb #321a98a5
-def _beside(own: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
+# %% ../../nbs/use/prediction.ipynb #75cb2559
+def beside(own: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
     """`own` and then `results`, with a new name for each own column that needs one."""
     taken, names = {*own.columns, *results.columns, ""}, []
     for place, name in enumerate(own.columns, 1):
@@ -58,7 +58,7 @@ def _beside(own: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
         names.append(name)
     return pd.concat([own.set_axis(names, axis=1).reset_index(drop=True), results], axis=1)
 
-# %% ../../nbs/use/prediction.ipynb #92fd02bb
+# %% ../../nbs/use/prediction.ipynb #627cf40e
 def predict(
     compounds: Compounds,
     *,
@@ -98,5 +98,5 @@ def predict(
         and own["formula"].reset_index(drop=True).equals(asked["formula"])
     ):
         own = own.drop(columns="formula")  # It comes back, as typed, in `input`.
-    table = _beside(own, results)
+    table = beside(own, results)
     return table.set_axis(own.index) if isinstance(compounds, pd.Series | pd.DataFrame) else table

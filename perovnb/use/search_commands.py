@@ -126,13 +126,15 @@ def _screen(arguments: Namespace) -> None:
     if arguments.plot and len(table):
         _save(plot_gaps(table, arguments.gap), arguments.plot)
 
-# %% ../../nbs/use/search_commands.ipynb #413dc9f3
+# %% ../../nbs/use/search_commands.ipynb #e3f4de61
 def _candidates(arguments: Namespace) -> Any:
     from perovnb.use.prediction import predict
 
     words, table = arguments.formulas, chosen_compounds(arguments)  # which refuses a file's name
     if not arguments.input:
         return words[0] if len(words) == 1 else words
+    if arguments.column is None:
+        return table
     return predict(table, model=chosen_model(arguments), column=arguments.column)
 
 
