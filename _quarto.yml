@@ -158,6 +158,7 @@ website:
           - benchmarks/uci.ipynb
           - benchmarks/earlier_methods.ipynb
           - benchmarks/speed.ipynb
+          - benchmarks/sizes.ipynb
           - benchmarks/genetic_network.ipynb
       - section: Library internals
         contents:
@@ -205,7 +206,9 @@ website:
               - datasets/alloys.ipynb
               - datasets/cathodes.ipynb
               - datasets/hull.ipynb
+              - datasets/volumes.ipynb
               - datasets/vacancy_halides.ipynb
+              - datasets/deficient_oxides.ipynb
               - datasets/record.ipynb
               - datasets/edges.ipynb
               - datasets/solar_cells.ipynb

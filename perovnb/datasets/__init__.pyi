@@ -1,5 +1,6 @@
 from .alloys import load_halide_alloys as load_halide_alloys
 from .cathodes import load_cathode_oxides as load_cathode_oxides
+from .deficient_oxides import load_deficient_oxides as load_deficient_oxides
 from .edges import load_measured_edges as load_measured_edges
 from .general import MissingTableError as MissingTableError
 from .general import fetch_all as fetch_all

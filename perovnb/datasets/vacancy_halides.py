@@ -5,55 +5,38 @@
 # %% auto #0
 __all__ = ['load_vacancy_halides']
 
-# %% ../../nbs/datasets/vacancy_halides.ipynb #112ca3dc
+# %% ../../nbs/datasets/vacancy_halides.ipynb #f8b34628
 from functools import cache
 from itertools import product
 
-import numpy as np
 import pandas as pd
 
 from ..chemistry.compounds import read_compounds
 from ..chemistry.elements import ELEMENTS
 from ..chemistry.families import HALOGENS
 from ..chemistry.radii import ionic_radius
-from ..data.public import fetch
 from .hull import atoms_of, convex_hull, load_formation_energies
+from .volumes import oqmd_edge, table_formula
 
-# %% ../../nbs/datasets/vacancy_halides.ipynb #cffc6825
+# %% ../../nbs/datasets/vacancy_halides.ipynb #aec40b87
 _A = ["K", "Rb", "Cs", "Tl", "NH4"]
 _LARGEST_IN_FLUORIDE = 0.7  # Å, between Sn4+ (0.69) and Hf4+ (0.71).
-
-
-def _entry(amounts: dict[str, float]) -> str:
-    """A formula as both tables spell it: Cs2I6Sn1."""
-    return "".join(f"{symbol}{n:g}" for symbol, n in sorted(atoms_of(amounts).items()))
-
-
-def _volumes() -> pd.Series:
-    """The OQMD's volume in Å³ per atom, by formula."""
-    parts = [pd.read_csv(fetch(f"oqmd_volume_{part}.csv")) for part in ("train", "val", "test")]
-    return pd.concat(parts).set_index("formula")["target"]
-
-# %% ../../nbs/datasets/vacancy_halides.ipynb #3a02c10a
-_OQMD_EDGE = {"F": 0.965, "Cl": 0.99, "Br": 0.99, "I": 0.99}  # Over the Materials Project's.
-
-# %% ../../nbs/datasets/vacancy_halides.ipynb #645f8c18
 _ATOMS = 9  # In A2BX6. A molecule counts as one atom in every energy.
 
 
 @cache
 def _vacancy_halides() -> pd.DataFrame:
-    known, volumes, rows = set(load_formation_energies()["formula"].tolist()), _volumes(), []
+    known, rows = set(load_formation_energies()["formula"].tolist()), []
     for a, b, x in product(_A, ELEMENTS, HALOGENS):
         amounts: dict[str, float] = {a: 2, b: 1, x: 6}
-        if len(amounts) < 3 or _entry(amounts) not in known:
+        if len(amounts) < 3 or table_formula(amounts) not in known:
             continue
         if x == "F" and ionic_radius(b, 4) > _LARGEST_IN_FLUORIDE:
             continue
         formula = f"{f'({a})' if a == 'NH4' else a}2{b}{x}6"
         hull, atoms = convex_hull(formula, others_only=True), sum(atoms_of(amounts).values())
         margin = (hull.formation_energy - hull.energy) * atoms / _ATOMS
-        edge = np.cbrt(volumes.get(_entry(amounts), np.nan) * atoms / 2) / _OQMD_EDGE[x]
+        edge = oqmd_edge(amounts, x, units=2)
         formation = hull.formation_energy * atoms / _ATOMS
         rows.append((formula, a, b, x, max(margin, 0), margin, formation, edge))
     targets = ["e_hull", "decomposition_energy", "formation_energy", "a_pc"]

@@ -77,8 +77,13 @@ class GridKDE:
         nodes = int(positions.max()) + 2 * self.pad
         # A transform wraps around, so its ring leaves room for the tail of the outermost bump.
         longest = nodes - self.pad
-        size = 1 << int(longest + max(self.pad, min(longest, reach(kernel, 1e-17) * STEPS))).bit_length()
-        waves = np.fft.rfft(linear_bins(positions + self.pad, nodes), size) * _spectrum(kernel, size)
+        size = (
+            1
+            << int(longest + max(self.pad, min(longest, reach(kernel, 1e-17) * STEPS))).bit_length()
+        )
+        waves = np.fft.rfft(linear_bins(positions + self.pad, nodes), size) * _spectrum(
+            kernel, size
+        )
         self.table = np.maximum(np.fft.irfft(waves)[:nodes], 0) / (values.size * self.bandwidth)
         self.table[[0, -1]] = 0
 

@@ -58,7 +58,9 @@ def one_thread() -> Iterator[int]:
 MOST_THREADS = 4  # more would only queue for the interpreter
 
 
-def threaded_map(function: Callable[[Item], Any], items: Sequence[Item], description: str) -> list[Any]:
+def threaded_map(
+    function: Callable[[Item], Any], items: Sequence[Item], description: str
+) -> list[Any]:
     """`[function(item) for item in items]`, for work that spends its time in NumPy."""
     with one_thread() as allowed, ThreadPoolExecutor(min(allowed, MOST_THREADS)) as threads:
         return list(progress(threads.map(function, items), description, len(items)))

@@ -43,7 +43,10 @@ class Answers:
     def put(self, columns: Columns, rows: Ints) -> None:
         """Take the `columns` of these `rows`; the other rows keep what they had, or stay missing."""
         for name, values in columns.items():
-            shape, missing = (self.count, *values.shape[1:]), np.nan if values.dtype == float else None
+            shape, missing = (
+                (self.count, *values.shape[1:]),
+                np.nan if values.dtype == float else None,
+            )
             self.columns.setdefault(name, np.full(shape, missing))[rows] = values
 
     def put_where(self, columns: Columns, chosen: Flags) -> None:

@@ -28,7 +28,9 @@ _CHEMISTRY = (
 def _mean_and_spread(compounds: Compounds, sites: list[int]) -> tuple[Floats, Floats]:
     """The mean of `_CHEMISTRY` over the ions of `sites`, and the mean distance from it."""
     (ions, which), width = compounds.distinct_ions, len(sites) * compounds.ions.shape[2]
-    each = pick(describe_ions(ions, compounds.elements), *_CHEMISTRY)[which[:, sites].reshape(-1, width)]
+    each = pick(describe_ions(ions, compounds.elements), *_CHEMISTRY)[
+        which[:, sites].reshape(-1, width)
+    ]
     shares = compounds.ions[:, sites][..., SHARE].reshape(-1, width, 1) / len(sites)
     mean = (shares * each).sum(axis=1)
     return mean, (shares * abs(each - mean[:, None])).sum(axis=1)
@@ -116,7 +118,10 @@ class Record:
         sums, closeness = np.empty((2, len(asked)))
         for block in row_blocks(len(asked), len(self.points)):
             kernels = _kernel(asked[block], known)
-            sums[block], closeness[block] = kernels.astype(float) @ self.heights, kernels.max(axis=1)
+            sums[block], closeness[block] = (
+                kernels.astype(float) @ self.heights,
+                kernels.max(axis=1),
+            )
         return self.with_ends(compounds, _lean(sums, self.prevalence), closeness)
 
     def with_ends(

@@ -29,7 +29,7 @@ from ..regression.occupancy import compounds_of
 # %% auto #0
 __all__ = ['STEPS', 'Step', 'refit']
 
-# %% ../../nbs/models/recipe.ipynb #da8f6126
+# %% ../../nbs/models/recipe.ipynb #d1882e00
 _DFT = ["e_hull", "formation_energy", "dft_gap", "a_pc"]
 _NAMES = ["formula", *SITES]
 
@@ -67,7 +67,8 @@ def _oxides() -> pd.DataFrame:
     ]
     states.loc[outvoted, ["e_hull", "formation_energy"]] = 0, np.nan
     untilted = states["upper_bound"] & (on_grid <= GRID_SEAM)
-    return _pooled(datasets.load_perovskites("oxide_double"), states[~untilted])
+    doubles = datasets.load_perovskites("oxide_double")
+    return _pooled(doubles, states[~untilted], datasets.load_deficient_oxides())
 
 
 def _double_oxides() -> pd.DataFrame:

@@ -192,7 +192,9 @@ def gram(parameters: Parameters, left: Encoding, basis: Encoding) -> Floats:
         on_frames, on_pairs = left.on_frames[block], left.on_pairs[block]
         columns = whole_term(parameters, v, u[block])
         for frames, pairs in terms:
-            columns += between(on_frames, frames, basis.on_frames) * between(on_pairs, pairs, basis.on_pairs)
+            columns += between(on_frames, frames, basis.on_frames) * between(
+                on_pairs, pairs, basis.on_pairs
+            )
         total[block] = columns.T
     return total
 
@@ -202,7 +204,10 @@ def whole_sums(parameters: Parameters, left: Floats, right: Floats, heights: Flo
     whole = parameters["whole"]
     sums = left @ (np.exp(2 * whole["slopes"]) * (heights @ right))
     if "weight" in whole:
-        (u, v), heights = _stretched(left, right, whole["sharpness"]), np.exp(whole["weight"]) * heights
+        (u, v), heights = (
+            _stretched(left, right, whole["sharpness"]),
+            np.exp(whole["weight"]) * heights,
+        )
         for block in row_blocks(len(left), len(right)):
             sums[block] += _bump(u[block] @ v) @ heights
     return sums

@@ -115,7 +115,9 @@ class Compounds:
         """The mean descriptors of each site, of shape (compounds, 4 sites, descriptors)."""
         (ions, which), places = self.distinct_ions, self.ions.shape[2]
         starts = np.arange(0, which.size + 1, places)  # a row of shares for each site
-        shares = sparse.csr_array((self.ions[..., SHARE].ravel(), which.ravel(), starts), (4 * len(self), len(ions)))
+        shares = sparse.csr_array(
+            (self.ions[..., SHARE].ravel(), which.ravel(), starts), (4 * len(self), len(ions))
+        )
         return (shares @ describe_ions(ions, self.elements)).reshape(len(self), 4, len(DESCRIPTORS))
 
     @cached_property

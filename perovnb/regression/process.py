@@ -56,7 +56,9 @@ class _Observations:
 
     def solve(self, kernel: Floats) -> tuple[Floats, Floats]:
         """L⁻¹, in place of `kernel`, and the heights. It keeps what is `expected` of each row."""
-        root, _ = scipy.linalg.lapack.dtrtri(_factorise(kernel, self.variances), lower=True, overwrite_c=True)
+        root, _ = scipy.linalg.lapack.dtrtri(
+            _factorise(kernel, self.variances), lower=True, overwrite_c=True
+        )
         heights, diagonal = root @ self.values @ root, np.einsum("ij,ij->j", root, root)
         mean, variance = self.values - heights / diagonal, 1 / diagonal - self.variances
         variance = np.maximum(variance, JITTER / 10)
@@ -105,7 +107,10 @@ def _gradient(parameters: Parameters, seen: _Observations) -> Parameters:
     slope[np.diag_indices_from(slope)] /= 2
     slopes = []
     for place, each in enumerate(shares):
-        other, back = large[place ^ 1], each.T.tocsr()  # the term's other factor is not needed again
+        other, back = (
+            large[place ^ 1],
+            each.T.tocsr(),
+        )  # the term's other factor is not needed again
         slopes.append(between(back, np.multiply(slope, other, out=other), back))
     gradient = {
         "kernel": pull_back([*slopes, slope]),
@@ -274,7 +279,9 @@ def solve(
     regression = Regression(kernel, heights, tuned.trend)
     if not folds:
         return regression, np.empty(0)
-    inverse, _ = scipy.linalg.lapack.dpotri(lower, lower=True, overwrite_c=True)  # its lower triangle
+    inverse, _ = scipy.linalg.lapack.dpotri(
+        lower, lower=True, overwrite_c=True
+    )  # its lower triangle
     others = np.flatnonzero(np.isnan(y))
     to_others = gram(kernel, basis.part(others), known)
 
@@ -284,7 +291,9 @@ def solve(
             block = _factorise(inverse.T[np.ix_(out, out)], change[out])
             change[out] = scipy.linalg.lapack.dpotrs(block, solved[out], lower=True)[0]
         answers[rows] = values - change  # right for the rows of the fold
-        answers[others] = to_others @ (solved - scipy.linalg.blas.dsymv(1, inverse, change, lower=True))
+        answers[others] = to_others @ (
+            solved - scipy.linalg.blas.dsymv(1, inverse, change, lower=True)
+        )
         return tuned.scale * answers[fold]
 
     trend = _design(basis) @ tuned.trend

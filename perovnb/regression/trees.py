@@ -147,5 +147,7 @@ def fit_trees(
     import lightgbm
 
     settings = _SETTINGS | {"learning_rate": rate} | settings
-    booster = lightgbm.train(settings, lightgbm.Dataset(features, y, weight=weights), rounds, keep_training_booster=True)
+    booster = lightgbm.train(
+        settings, lightgbm.Dataset(features, y, weight=weights), rounds, keep_training_booster=True
+    )
     return read_trees(booster.model_to_string())

@@ -51,7 +51,9 @@ def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
 def main(argv: Sequence[str] | None = None) -> int:
     """Run `perovnb` with the arguments `argv`, by default the process's own; return its status."""
     arguments = _parse(argv)
-    if argv is None:  # The process is ours. Sweeping what it imports for garbage would take a fifth of a short run.
+    if (
+        argv is None
+    ):  # The process is ours. Sweeping what it imports for garbage would take a fifth of a short run.
         gc.set_threshold(500_000)
         atexit.register(gc.freeze)
     with contextlib.suppress(ValueError):  # Only the main thread may handle signals.

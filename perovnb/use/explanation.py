@@ -199,7 +199,9 @@ def explain(formula: str | pd.DataFrame, model: PerovskiteModel | None = None) -
     """
     sites, asked = read_compounds(formula), model_or_shipped(model)
     prediction, row = answer_one(sites, asked), sites.iloc[0]
-    covered = by_block(asked.fits, sites, lambda block: (block.fits, block.query.compounds, block.answers))
+    covered = by_block(
+        asked.fits, sites, lambda block: (block.fits, block.query.compounds, block.answers)
+    )
     fits, compound, answers = covered[0] if covered else ([], compounds_of(sites), Answers(1))
 
     evidence = evidence_table(prediction, answers)
