@@ -266,7 +266,7 @@ def test_text_columns_are_evidence(model, form):
     table = pd.DataFrame({"size": X.iloc[:, 1], "word": y.str[:2], "name": y.index.map(hex)})
     table.loc[:4, "word"], table.loc[149, "word"] = None, "new"
     forms = {"array": table.to_numpy(), "list": table.to_numpy().tolist()}
-    table = forms[form] if form in forms else table.astype({"word": form})
+    table = forms[form] if form in forms else table.astype({"word": form}).where(table.notna())
     assert model.fit(table[::2], y[::2]).score(table[1::2], y[1::2]) > 0.9
     # All 25 versicolors say "ve" and no virginica does; half a row is imagined in a class of 24.
     odds = np.exp(model.log_evidence(table)[60, 1] @ [0, 1, -1])

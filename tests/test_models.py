@@ -49,7 +49,8 @@ def test_a_fit_learns_and_its_intervals_cover(model, made_up):
     assert list(result) == list(COLUMNS) and result.index.equals(test.index)
     for name in ("e_hull", "a_pc"):
         assert (result[name] - test[name]).abs().mean() < test[name].std() / 4
-        assert covered(test, result, name) > 0.8
+    # One fit's coverage of one target scatters by five points; test_shipped.py has the real tables.
+    assert np.mean([covered(test, result, name) for name in ("e_hull", "a_pc")]) > 0.82
     assert result[["dft_gap", "formation_energy_low", "forms"]].isna().all(axis=None)
     assert not result["in_training"].any() and model.predict(made_up[:140])["in_training"].all()
 

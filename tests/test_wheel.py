@@ -9,6 +9,8 @@ import sys
 import sysconfig
 import venv
 import zipfile
+from configparser import ConfigParser
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -27,6 +29,22 @@ def refuse(event, arguments):
         raise OSError("the network is off")
 
 sys.addaudithook(refuse)
+"""
+METHOD = """
+from perovnb import EvidenceClassifier, GeneticKDEClassifier
+from perovnb.datasets import load_iris
+from perovnb.learn import NetworkClassifier, evaluate, plot_pearson, shap_values
+
+X, y = load_iris()
+models = {
+    "evidence": EvidenceClassifier(),
+    "genetic": GeneticKDEClassifier(generations=3, random_state=0),
+    "network": NetworkClassifier(random_state=0),
+}
+found = evaluate(models, X, y, fitted=True)
+assert found.summary()["accuracy", "mean"].min() > 0.9
+assert shap_values(found.fitted["genetic"][0], X[:2], "setosa", X).values.sum() > 0
+plot_pearson(X).figure.savefig("pearson.png")
 """
 
 
@@ -47,13 +65,34 @@ def wheel(tmp_path_factory):
     return path
 
 
-@pytest.fixture(scope="module")
-def scripts(wheel, tmp_path_factory):
-    """The folder of programs of an environment that holds only the wheel and its requirements."""
+def lowest_versions():
+    settings = ConfigParser()
+    settings.read(ROOT / "settings.ini", encoding="utf-8")
+    requirements = settings["package"]["requirements"].split()
+    assert all(">=" in each for each in requirements), "every requirement needs a floor"
+    return [each.replace(">=", "==") for each in requirements]
+
+
+OLD_WHEELS = pytest.mark.skipif(sys.version_info >= (3, 13), reason="they predate this Python")
+
+
+@pytest.fixture(scope="module", params=["newest", pytest.param("lowest", marks=OLD_WHEELS)])
+def scripts(request, wheel, tmp_path_factory):
+    """The folder of programs of an environment that holds only the wheel and its requirements.
+
+    The lowest versions are there first, as a user's own would be, and the wheel must leave them be.
+    """
     home = tmp_path_factory.mktemp("environment")
     venv.create(home, with_pip=True)
     folder = Path(sysconfig.get_path("scripts", "venv", {"base": home}))
-    run(folder / "python", "-m", "pip", "install", "--no-compile", wheel)
+    pip = partial(run, folder / "python", "-m", "pip")
+    if request.param == "lowest":
+        pip("install", "--no-compile", *lowest_versions())
+    before = set(pip("freeze").splitlines())
+    pip("install", "--no-compile", wheel)
+    if before:
+        (change,) = before ^ set(pip("freeze").splitlines())
+        assert change.startswith("perovnb")
     return folder
 
 
@@ -116,6 +155,9 @@ errors = predict(test.formula, model=PerovskiteModel.load("mine.npz")).e_hull - 
 assert errors.abs().mean() < (test.e_hull - train.e_hull.mean()).abs().mean() / 2
 """
     offline("python", "-c", work)
+    offline("python", "-c", METHOD)
+    offline("perovnb", "sweep", "Ba1-xSrxTiO3", "--plot", "line.png")
+    offline("perovnb", "screen", "halide_vacancy", "--plot", "gaps.png")
     assert "Cs2NaYCl6" in offline("perovnb", "predict", "Cs2NaYCl6", "--model", "mine.npz")
 
     # The guard does notice a connection, here to a socket of our own.
