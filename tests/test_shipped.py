@@ -217,3 +217,11 @@ print(*predict(["BiPtO3", "Ba2CePtO6", "Cs2RaPtCl6"])["a_pc"])
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     expected = predict(["BiPtO3", "Ba2CePtO6", "Cs2RaPtCl6"])["a_pc"]
     assert np.allclose([float(each) for each in run.stdout.split()], expected)
+
+
+def test_losing_oxygen_swells_ferrites_and_shrinks_tungstates():
+    def change(cations):
+        return predict([f"{cations}O3", f"{cations}O2.5"])["a_pc"].diff()[1]
+
+    assert min(map(change, ["CaFe", "SrFe", "BaFe", "Ba0.5Sr0.5Fe"])) > 0.01
+    assert max(map(change, ["CaW", "SrW"])) < -0.01
