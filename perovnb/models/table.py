@@ -24,7 +24,7 @@ from ..regression.species import VACANCY
 # %% auto #0
 __all__ = ['prediction_table']
 
-# %% ../../nbs/models/table.ipynb #41686b65
+# %% ../../nbs/models/table.ipynb #f4774772
 _NARROWEST = 0.001  # an interval at the floor still has a width
 
 
@@ -50,7 +50,9 @@ def _figures(family: str, compounds: Compounds, answers: Answers, threshold: flo
     if "crystal_system" not in columns and FAMILIES[family].cubic:
         answered = np.isfinite([a_pc, *(each.value for each in answers.estimates.values())])
         cubic = Answers(len(a_pc))
-        cubic.put_where(cubic_cells(np.ones(len(a_pc)), compounds.double), answered.any(axis=0))
+        cubic.put_where(
+            cubic_cells(np.ones(len(a_pc)), compounds.double), np.asarray(answered.any(axis=0))
+        )
         columns |= cubic.columns
     if "crystal_system" in columns:
         sized = np.where(np.isnan(a_pc), np.nan, 1)
