@@ -225,3 +225,8 @@ def test_losing_oxygen_swells_ferrites_and_shrinks_tungstates():
 
     assert min(map(change, ["CaFe", "SrFe", "BaFe", "Ba0.5Sr0.5Fe"])) > 0.01
     assert max(map(change, ["CaW", "SrW"])) < -0.01
+
+
+def test_mixed_manganites_are_near_the_hull_as_their_end_members_are():
+    table = predict(["La0.7Sr0.3MnO3", "La0.7Ca0.3MnO3", "La0.5Pr0.5MnO3", "La0.5Nd0.2Sr0.3MnO3"])
+    assert (table["e_hull"] < 0.04).all() and (table["verdict"] != "unstable").all()
